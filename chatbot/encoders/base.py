@@ -1,0 +1,97 @@
+"""What every encoder offers, and the part that our own ones share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+import numpy as np
+
+from chatbot.encoders.folder import Model
+
+MAX_TOKENS = 128
+TOKENS_PER_BATCH = 2048
+
+
+class Encoder(ABC):
+    """Turns text into unit vectors."""
+
+    dim: int
+    fingerprint: str
+    lexical_weight: float  # The share of a similarity that is best left to spelling.
+
+    @abstractmethod
+    def encode(self, texts: Sequence[str]) -> np.ndarray:
+        """One float32 row per text; zeros where the encoder knows nothing of it."""
+
+    @abstractmethod
+    def word_vectors(self, words: Sequence[str]) -> np.ndarray:
+        """Unit vectors of single words, cheaply. They need not lie in the space of `encode`."""
+
+    @abstractmethod
+    def piece_counts(self, words: Sequence[str]) -> list[int]:
+        """How many tokens each word takes; 0 for one that the encoder cannot read."""
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True) + 1e-30)
+
+
+def pair_ids(ids: np.ndarray, buckets: int) -> np.ndarray:
+    """Hash each token with the one before it. `ids` is [time, batch]."""
+    mixed = ids.astype(np.int64)
+    mixed[1:] += (mixed[:-1] + 1) * 1_000_003
+    return mixed % buckets
+
+
+def equal_lengths(token_lists: Sequence[Sequence[int]]) -> Iterator[tuple[list[int], np.ndarray]]:
+    """Yield (places, ids[time, batch]) for texts of one length, which need no padding."""
+    by_length: dict[int, list[int]] = {}
+    for place, ids in enumerate(token_lists):
+        if ids:
+            by_length.setdefault(min(len(ids), MAX_TOKENS), []).append(place)
+    for length, places in by_length.items():
+        size = max(64, TOKENS_PER_BATCH // length)
+        for start in range(0, len(places), size):
+            batch = places[start : start + size]
+            flat = np.fromiter(chain.from_iterable(token_lists[p][:length] for p in batch), np.intp)
+            yield batch, flat.reshape(-1, length).T
+
+
+class TokenEncoder(Encoder):
+    """An encoder over a model folder, in NumPy."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.dim, self.fingerprint, self.lexical_weight = model.dim, model.fingerprint, model.lexical_weight
+
+    @abstractmethod
+    def pool(self, ids: np.ndarray) -> np.ndarray:
+        """ids[time, batch] to vectors[batch, dim] of any length."""
+
+    def embed(self, ids: np.ndarray) -> np.ndarray:
+        rows = self.model.rows("table", ids)
+        if (pairs := self.model.arrays.get("pairs")) is not None:
+            rows += self.model.rows("pairs", pair_ids(ids, len(pairs)))
+        return rows
+
+    def encode_ids(self, token_lists: Sequence[Sequence[int]]) -> np.ndarray:
+        vectors = np.zeros((len(token_lists), self.dim), np.float32)
+        # Unsupervised vectors all lean one way; without the centre, unrelated sentences look alike.
+        centre = self.model.arrays.get("centre")
+        for places, ids in equal_lengths(token_lists):
+            pooled = unit(self.pool(ids))
+            vectors[places] = pooled if centre is None else unit(pooled - centre)
+        return vectors
+
+    def encode(self, texts: Sequence[str]) -> np.ndarray:
+        return self.encode_ids(self.model.tokenizer.encode(texts))
+
+    def word_vectors(self, words: Sequence[str]) -> np.ndarray:
+        spellings = self.model.tokenizer.encode(words)
+        sizes = np.array([len(ids) or 1 for ids in spellings])
+        rows = self.model.rows("table", np.fromiter(chain.from_iterable(ids or [0] for ids in spellings), np.intp))
+        return unit(np.add.reduceat(rows, sizes.cumsum() - sizes) * np.array(list(map(bool, spellings)))[:, None])
+
+    def piece_counts(self, words: Sequence[str]) -> list[int]:
+        tokenizer = self.model.tokenizer
+        return [len(ids) if tokenizer.is_known(ids) else 0 for ids in tokenizer.encode(words)]

@@ -1,0 +1,65 @@
+"""Where the bundled files are, and how to write without ever leaving half a file."""
+
+import gc
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from chatbot.errors import ChatbotError
+
+_PACKAGE = Path(__file__).parent
+_ROOT = _PACKAGE / "_bundled" if (_PACKAGE / "_bundled").is_dir() else _PACKAGE.parent
+PRETRAINED = _ROOT / "models" / "pretrained"
+DATA = _ROOT / "data"
+
+
+def delete(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        path.unlink(missing_ok=True)
+
+
+def flush(path: Path) -> None:
+    """Force a file, or a folder's files, to the disk."""
+    for file in path.rglob("*") if path.is_dir() else [path]:
+        if file.is_file():
+            with file.open("rb+") as handle:
+                os.fsync(handle.fileno())
+
+
+@contextmanager
+def replacing(target: Path) -> Iterator[Path]:
+    """Yield a path beside `target`. The file or folder written there takes its place once it is whole."""
+    place = target.resolve()
+    draft = place.with_name(f".{os.getpid()}.draft.{place.name}")
+    retired = place.with_name(f"{place.name}.{os.getpid()}.old")
+    try:
+        place.parent.mkdir(parents=True, exist_ok=True)
+        yield draft
+        flush(draft)
+        if place.is_dir() and draft.is_dir():
+            place.rename(retired)
+        elif place.is_file():
+            shutil.copymode(place, draft)
+        draft.replace(place)
+        delete(retired)
+    except OSError as error:
+        raise ChatbotError(f"{target}: cannot write: {error.strerror or error}") from error
+    finally:
+        if draft.exists():
+            delete(draft)
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """While a large file becomes many small objects, the cycle collector takes half the time and finds nothing."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()

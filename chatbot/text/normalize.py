@@ -1,0 +1,61 @@
+"""Reduce text to what matters for matching, or to what is safe to show."""
+
+import re
+import unicodedata
+
+# Thai, Lao, Myanmar, Khmer, kana and Han: scripts that put no space between words.
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17d3\u3041-\u30fa\u30fc\u3400-\u9fff\U00020000-\U0003134f"
+# `\w` leaves out the vowel signs of Hebrew, Arabic and the Indic scripts.
+_MARKS = "\u0300-\u036f\u05b0-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
+_LETTER = rf"(?:[^\W_{UNSPACED}]|[{_MARKS}])"
+_WORD = re.compile(rf"[{UNSPACED}]+|{_LETTER}+(?:'{_LETTER}+)*(?:\+\+|#(?!\w))?|[$%€£]")
+_ASCII_WORD = re.compile(r"[a-z0-9]+(?:'[a-z0-9]+)*(?:\+\+|#(?!\w))?|[$%]")
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff\ufe0f\ud800-\udfff]")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_APOSTROPHE = re.compile("[‘’´ʼ]")
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))")
+_CLOSING = " ?!.,;:…。、؟।"
+
+
+def squeeze(text: str) -> str:
+    return " ".join(text.split())
+
+
+def lower(text: str) -> str:
+    """Lower case, with one spelling for each letter and apostrophe."""
+    if text.isascii():
+        return text.lower()
+    return unicodedata.normalize("NFKC", _APOSTROPHE.sub("'", _INVISIBLE.sub("", text))).lower()
+
+
+def fold(text: str) -> str:
+    """`lower`, without accents."""
+    if text.isascii():
+        return text.lower()
+    return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFD", lower(text).casefold())))
+
+
+def exact_key(text: str) -> str:
+    """Equal for a question typed again apart from case, accents, spacing and closing punctuation."""
+    folded = " ".join(fold(text).split())
+    return folded.rstrip(_CLOSING).lstrip("¿¡") or folded
+
+
+def split_words(lowered: str) -> list[str]:
+    """The words of lower-case text. A run of an unspaced script counts as one."""
+    return (_ASCII_WORD if lowered.isascii() else _WORD).findall(lowered)
+
+
+def words(text: str) -> list[str]:
+    return split_words(fold(text))
+
+
+def is_unspaced(word: str) -> bool:
+    return not word.isascii() and _UNSPACED.match(word) is not None
+
+
+def printable(text: str) -> str:
+    """Drop escape codes and other control characters, so that text cannot drive a terminal."""
+    return _CONTROL.sub("", _ESCAPE.sub("", text.replace("\r\n", "\n").replace("\r", "\n")))

@@ -1,0 +1,107 @@
+"""Text to token ids, as SentencePiece pieces or as whole words."""
+
+import io
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Self
+
+from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
+
+from chatbot.text.normalize import fold, is_unspaced, lower, split_words, words
+
+BYTE_PIECES = 256
+LONGEST_UNSPACED_WORD = 4
+
+
+class Pieces:
+    """BPE pieces of folded words. Byte fallback gives unseen scripts ids too."""
+
+    file_name = "pieces.model"
+
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+        self._processor = SentencePieceProcessor(model_proto=data)
+
+    split = staticmethod(words)
+
+    @classmethod
+    def train(cls, counts: Mapping[str, int], size: int) -> Self:
+        """Learn up to `size` pieces from word counts; small corpora fill fewer."""
+        model = io.BytesIO()
+        alphabet = len({letter for word in counts for letter in word})
+        SentencePieceTrainer.train(
+            # It skips long lines without a word, so cut them.
+            sentence_iterator=(f"{word[:500]}\t{count}" for word, count in counts.items()),
+            input_format="tsv",
+            model_writer=model,
+            model_type="bpe",
+            vocab_size=max(size, alphabet + BYTE_PIECES + 2),
+            hard_vocab_limit=False,
+            byte_fallback=True,
+            character_coverage=0.9995,
+            normalization_rule_name="identity",
+            split_by_unicode_script=False,
+            bos_id=-1,
+            eos_id=-1,
+            minloglevel=2,
+        )
+        return cls(model.getvalue())
+
+    def __len__(self) -> int:
+        return self._processor.get_piece_size()
+
+    @cached_property
+    def vocabulary(self) -> list[str]:
+        return self._processor.id_to_piece(list(range(len(self))))
+
+    def encode(self, texts: Sequence[str]) -> list[list[int]]:
+        lines = [" ".join(words(text)) for text in texts]
+        # A list starts threads, which costs more than a few short lines do.
+        return [self._processor.encode(line) for line in lines] if len(lines) < 64 else self._processor.encode(lines)
+
+    def is_known(self, ids: Sequence[int]) -> bool:
+        """Whether a word was spelt without falling back on bytes."""
+        return bool(ids) and min(ids) > BYTE_PIECES
+
+
+class Words:
+    """A fixed list of lower-case words. Others are skipped."""
+
+    file_name = "words.txt"
+
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+        self.vocabulary = data.decode().split("\n")
+        self.ids = {word: number for number, word in enumerate(self.vocabulary)}
+        for number, word in enumerate(self.vocabulary):
+            if not word.isascii():
+                self.ids.setdefault(fold(word), number)
+
+    @staticmethod
+    def split(text: str) -> list[str]:
+        """Chinese and the like go by the character, unless spaces have already cut them into words."""
+        found = split_words(lower(text))
+        if text.isascii():
+            return found
+        return [
+            part
+            for word in found
+            for part in (word if is_unspaced(word) and len(word) > LONGEST_UNSPACED_WORD else [word])
+        ]
+
+    @classmethod
+    def of(cls, vocabulary: Iterable[str]) -> Self:
+        return cls("\n".join(vocabulary).encode())
+
+    def __len__(self) -> int:
+        return len(self.vocabulary)
+
+    def encode(self, texts: Sequence[str]) -> list[list[int]]:
+        ids = self.ids
+        return [[ids[word] for word in self.split(text) if word in ids] for text in texts]
+
+    def is_known(self, ids: Sequence[int]) -> bool:
+        return bool(ids)
+
+
+Tokenizer = Pieces | Words
