@@ -1,0 +1,1 @@
+"""Trainers: documents in, a model folder out."""

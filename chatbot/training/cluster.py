@@ -1,0 +1,81 @@
+"""The device, and the other processes when `torchrun` started this one."""
+
+import ctypes
+import os
+import sys
+from typing import Any
+
+from chatbot.errors import ChatbotError
+
+
+def pick_device(wanted: str) -> str:
+    """Resolve `auto`, `cpu` or `cuda`."""
+    if wanted not in ("auto", "cpu", "cuda"):
+        raise ChatbotError(f"--device must be auto, cpu or cuda, not {wanted!r}")
+    if wanted != "cpu" and _has_gpu():
+        return f"cuda:{os.environ.get('LOCAL_RANK', 0)}"
+    if wanted == "cuda":
+        raise ChatbotError("--device cuda: torch finds no GPU on this machine; use --device cpu")
+    return "cpu"
+
+
+def _has_gpu() -> bool:
+    # Importing torch takes longer than training a small model, so ask for the driver first.
+    for driver in ("nvcuda.dll",) if sys.platform == "win32" else ("libcuda.so.1", "libamdhip64.so"):
+        try:
+            ctypes.CDLL(driver)
+        except OSError:
+            continue
+        import torch
+
+        return torch.cuda.is_available()
+    return False
+
+
+class Cluster:
+    """With one process, every method does nothing."""
+
+    def __init__(self, device: str) -> None:
+        self.device = device
+        self.size, self.rank = int(os.environ.get("WORLD_SIZE", 1)), int(os.environ.get("RANK", 0))
+        self.node, self.leads_node = int(os.environ.get("GROUP_RANK", 0)), os.environ.get("LOCAL_RANK", "0") == "0"
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        self.threads = max(1, cores // int(os.environ.get("LOCAL_WORLD_SIZE", 1)))
+        if device != "cpu":
+            import torch
+
+            torch.cuda.set_device(device)
+        if self.size > 1:
+            from datetime import timedelta
+
+            import torch.distributed as distributed
+
+            # The others wait while one process reads the corpus.
+            distributed.init_process_group("gloo" if device == "cpu" else "nccl", timeout=timedelta(days=1))
+
+    def add_up(self, *values: float) -> list[float]:
+        """Each value summed over the processes. It returns only once all have called it."""
+        if self.size == 1:
+            return list(values)
+        import torch
+
+        totals = torch.tensor(values, dtype=torch.float64, device=self.device)
+        torch.distributed.all_reduce(totals)
+        return totals.tolist()
+
+    def merge(self, table: Any, before: Any) -> None:
+        """Average each row's change since `before` over the processes that changed it, so rare words lose nothing."""
+        import torch
+
+        table, before = torch.as_tensor(table), torch.as_tensor(before)
+        table -= before
+        changed = table.any(dim=1, keepdim=True).float()
+        torch.distributed.all_reduce(table)
+        torch.distributed.all_reduce(changed)
+        table.copy_(before.addcdiv_(table, changed.clamp_(min=1)))
+
+    def close(self) -> None:
+        if self.size > 1:
+            import torch
+
+            torch.distributed.destroy_process_group()

@@ -1,0 +1,1 @@
+"""The skip-gram update, once per kind of device, with a plain reference."""

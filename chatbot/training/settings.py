@@ -1,0 +1,53 @@
+"""What decides the result of a training run."""
+
+import math
+from dataclasses import dataclass
+
+from chatbot.errors import ChatbotError
+
+RANGES = {
+    "dim": (2, 4096),
+    "window": (1, 50),
+    "negatives": (1, 100),
+    "epochs": (1, 10_000),
+    "min_count": (1, math.inf),
+    "sample": (0, 1),
+    "lr": (1e-9, math.inf),
+    "pieces": (300, 1_000_000),
+    "hidden": (2, 4096),
+    "pairs": (0, 10_000_000),
+    "seed": (0, 2**32 - 1),
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """None leaves a value to the model, which picks it from the size of the corpus."""
+
+    model: str
+    dim: int | None = None
+    window: int = 5
+    negatives: int = 5
+    epochs: int | None = None
+    min_count: int = 5
+    sample: float = 1e-4
+    lr: float | None = None
+    words: bool = False
+    pieces: int | None = None
+    hidden: int | None = None
+    seed: int = 0
+    start: str | None = None
+    teacher: str | None = None
+    student: str | None = None
+    pairs: int | None = None
+
+    def __post_init__(self) -> None:
+        for name, (low, high) in RANGES.items():
+            value = getattr(self, name)
+            if value is not None and not low <= value <= high:
+                allowed = f"at least {low:g}" if high == math.inf else f"from {low:,} to {high:,}"
+                raise ChatbotError(f"{flag(name)} must be {allowed}, not {value}")
+
+
+def flag(name: str) -> str:
+    return {"start": "--from", "model": "the model", "corpus": "the corpus"}.get(name, "--" + name.replace("_", "-"))
