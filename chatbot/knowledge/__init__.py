@@ -1,0 +1,1 @@
+"""What a bot knows, in SQLite, with its history."""

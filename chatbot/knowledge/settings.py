@@ -1,0 +1,54 @@
+"""What an owner can set for a bot."""
+
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from chatbot.errors import ChatbotError
+from chatbot.knowledge.store import Store
+
+CAUTION = {"low": 0.5, "normal": 0.7, "high": 0.85}
+
+
+@dataclass(frozen=True)
+class BotSettings:
+    encoder: str = "skipthought"
+    caution: float = CAUTION["normal"]  # The confidence that an answer needs.
+    synonyms: list[list[str]] = field(default_factory=list)
+    decline: str = "I have no answer to that."
+    suggest: str = "Did you mean one of these?"
+    greeting: str = "Hello! What would you like to know?"
+    thanks: str = "You're welcome."
+    goodbye: str = "Goodbye!"
+    wrong: dict[str, list[int]] = field(default_factory=dict)  # Cleaned questions, and answers marked wrong for them.
+
+    @staticmethod
+    def read(store: Store) -> "BotSettings":
+        return BotSettings(**{name: value for name, value in store.settings().items() if name in NAMES})
+
+
+NAMES = [setting.name for setting in fields(BotSettings)]
+ADJUSTABLE = [name for name in NAMES if name not in ("encoder", "wrong")]
+
+
+def parse(name: str, value: Any) -> Any:
+    """Check a value from Python or from the command line, and return it as stored."""
+    if name == "encoder":
+        raise ChatbotError("change the encoder with `chatbot retrain --encoder NAME`, which checks the result")
+    if name not in ADJUSTABLE:
+        raise ChatbotError(f"there is no setting {name!r}; choose from {', '.join(ADJUSTABLE)}")
+    if name == "caution":
+        try:
+            if 0 < (number := float(CAUTION.get(value, value))) <= 1:
+                return number
+        except ValueError:
+            pass
+        raise ChatbotError(f"caution must be {', '.join(CAUTION)} or a confidence above 0 and up to 1, not {value!r}")
+    if name == "synonyms":
+        groups = [group.split(",") for group in value.split(";") if group.strip()] if isinstance(value, str) else value
+        groups = [[term.strip() for term in group if term.strip()] for group in groups]
+        if any(len(group) < 2 for group in groups):
+            raise ChatbotError('synonyms come in groups of two or more, as in "parcel, package; sofa, couch"')
+        return groups
+    if not str(value).strip():
+        raise ChatbotError(f"{name} cannot be empty")
+    return str(value)

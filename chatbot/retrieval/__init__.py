@@ -1,0 +1,1 @@
+"""A store and an encoder give a Reply."""

@@ -1,0 +1,74 @@
+"""The word lists that the guards read."""
+
+
+def _set(listed: str) -> frozenset[str]:
+    return frozenset(listed.split())
+
+
+def _with_bare(listed: str) -> frozenset[str]:
+    """Contractions, with and without their apostrophe."""
+    return _set(listed + " " + listed.replace("'", ""))
+
+
+UNABLE = _with_bare("can't cannot couldn't won't unable")
+NEGATORS = UNABLE | _with_bare(
+    "not no never without don't doesn't didn't haven't hasn't hadn't isn't aren't wasn't weren't shouldn't wouldn't"
+    " nicht kein keine keinen keinem keiner nie ohne pas sans jamais sin nunca не нет без 不 没 沒 未 别 別 无 無 "
+    "안 못 않"
+)
+# These make a sentence negative without a negator: "it failed" may well match "it did not work".
+TROUBLE = _set(
+    """fail failed fails failing failure missing lost forgot forgotten declined denied rejected refused blocked broken
+    problem problems issue issues trouble error wrong stuck still waiting pending late delayed stopped unsuccessful
+    incorrect invalid avoid prevent stop cancel skip disable remove off 失败 忘"""
+)
+WISHING = _set("want wanna wish need like intend plan 想 要")
+# Skipped on the way from a negator to what it negates.
+FILLERS = _set("yet even ever really able longer already actually always currently seem seems 能 会 可 以")
+HELP_SEEKING = _set("how where when why what which help wie wo wann warum 怎 何 什 哪")
+ALIKE = {"got": "receiv", "get": "receiv", "gett": "receiv", "gotten": "receiv", "paid": "pay", "sent": "send"}
+
+FROM = _set("from von aus de desde из 从 從 由")
+TO = _set("to into onto nach zu auf a à en в 到 至 成 往")
+
+SWITCHING = _set("turn turning turned switch switching switched toggle power log logging sign signing opt check clock")
+# A particle counts only after a verb of SWITCHING, and is listed with a plus.
+OPPOSITES = [
+    (_set(one), _set(other))
+    for one, other in (
+        (
+            "enable activate reactivate +on aktivieren einschalten 开启 打开 启用 开通",
+            "disable deactivate +off deaktivieren ausschalten 关闭 禁用 停用",
+        ),
+        ("+in +on login signin anmelden 登录", "+out +off logout signout abmelden 退出"),
+        (
+            "add create attach insert hinzufügen 添加 创建 注册",
+            "remove delete erase detach entfernen löschen 删除 注销",
+        ),
+        ("open 开门", "close shut 关门"),
+        ("start begin resume renew subscribe join 开始", "stop end pause cancel unsubscribe quit leave 停止 取消 结束"),
+        (
+            "increase raise upgrade higher maximum max erhöhen 增加 提高 最高 升级",
+            "decrease reduce lower downgrade minimum min senken 减少 降低 最低 降级",
+        ),
+        ("show reveal display 显示", "hide 隐藏"),
+        ("import upload 导入 上传", "export download 导出 下载"),
+        ("deposit 存款 充值", "withdraw withdrawal 取款 提现"),
+        ("buy purchase kaufen 买", "sell verkaufen 卖"),
+        ("allow accept approve", "block reject deny"),
+        ("before 之前", "after 之后"),
+        ("early earlier earliest", "late later latest"),
+        ("public", "private"),
+        ("domestic", "international"),
+        ("incoming inbound", "outgoing outbound"),
+        ("encrypt encode", "decrypt decode"),
+        ("include", "exclude"),
+    )
+]
+REVERSING_PREFIXES = ("un", "dis", "de", "non")
+
+_SMALL = "two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen".split()
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
+NUMBER_WORDS = {word: str(n) for n, word in enumerate(_SMALL, 2)} | {word: f"{n}0" for n, word in enumerate(_TENS, 2)}
+HAN_DIGITS = {**dict(zip("零一二三四五六七八九", range(10), strict=True)), "两": 2, "兩": 2, "〇": 0}
+HAN_UNITS = {"十": 10, "百": 100, "千": 1000}
