@@ -1,0 +1,1 @@
+"""Readers for QA files and chat logs, and export."""

@@ -1,0 +1,95 @@
+"""Parse JSON and YAML within the limits on nesting and aliases."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from chatbot.errors import ChatbotError
+from chatbot.formats.source import MAX_NESTING
+
+MAX_ALIASED = 50_000_000  # Characters that aliases may add, each node counting as at least ten.
+_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+
+
+def parse_json(text: str, path: Path, line: int = 1) -> Any:
+    """Numbers stay as they were typed: 1.10 is not 1.1."""
+    try:
+        data = json.loads(text, parse_float=str, parse_int=str, strict=False, object_pairs_hook=_mapping)
+        # Half of a surrogate pair, as left by a cut-off emoji, cannot be stored.
+        return (
+            json.loads(json.dumps(data, ensure_ascii=False).encode(errors="replace"))
+            if _SURROGATE.search(text)
+            else data
+        )
+    except json.JSONDecodeError as error:
+        raise ChatbotError(f"{path}: line {line + error.lineno - 1}: not valid JSON: {error.msg.lower()}") from None
+    except RecursionError:
+        raise ChatbotError(f"{path}: nested over {MAX_NESTING} deep, which is the limit") from None
+
+
+def _mapping(pairs: list[tuple[Any, Any]]) -> dict[str, Any]:
+    """A key that comes twice would silently lose a value; the second is kept under the key and a space."""
+    if len(mapping := dict(pairs)) < len(pairs):
+        mapping, repeats = {}, dict[str, int]()
+        for key, value in pairs:
+            repeats[key] = repeats.get(key, -1) + 1
+            mapping[key + " " * min(repeats[key], 1000)] = value
+    return mapping
+
+
+def parse_yaml(text: str, path: Path) -> list[Any]:
+    """Each document, with every scalar as text: `no` is not False.
+
+    It is built from the parser's events, since libyaml's own composer recurses without limit.
+    """
+    import yaml
+
+    stack: list[list[Any]] = [[]]
+    opened: list[tuple[str | None, int]] = []
+    anchors: dict[str | None, tuple[Any, int]] = {}
+    size = aliased = 0
+
+    def refusal(event: Any, cause: str) -> ChatbotError:
+        return ChatbotError(f"{path}: line {event.start_mark.line + 1}: {cause}")
+
+    try:
+        for event in yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
+            if isinstance(event, yaml.ScalarEvent):
+                size += len(event.value) + 10
+                stack[-1].append(event.value)
+                anchors[event.anchor] = event.value, len(event.value) + 10
+            elif isinstance(event, yaml.CollectionStartEvent):
+                stack.append([])
+                opened.append((event.anchor, size))
+                size += 10
+                if len(stack) > MAX_NESTING:
+                    raise refusal(event, f"nested over {MAX_NESTING} deep, which is the limit")
+            elif isinstance(event, yaml.CollectionEndEvent):
+                items, (anchor, before) = stack.pop(), opened.pop()
+                node: Any = items
+                if isinstance(event, yaml.MappingEndEvent):
+                    node = _mapping(
+                        [
+                            (key, value)
+                            for key, value in zip(items[::2], items[1::2], strict=True)
+                            if isinstance(key, str)
+                        ]
+                    )
+                    node = {**node.pop("<<"), **node} if isinstance(node.get("<<"), dict) else node
+                stack[-1].append(node)
+                anchors[anchor] = node, size - before
+            elif isinstance(event, yaml.AliasEvent):
+                if event.anchor not in anchors:
+                    raise refusal(event, f"*{event.anchor} names nothing")
+                node, weight = anchors[event.anchor]
+                stack[-1].append(node)
+                size, aliased = size + weight, aliased + weight
+                if aliased > MAX_ALIASED:
+                    raise refusal(event, f"aliases add over {MAX_ALIASED:,} characters, which is the limit")
+    except yaml.YAMLError as error:
+        place = f"line {mark.line + 1}: " if (mark := getattr(error, "problem_mark", None)) else ""
+        raise ChatbotError(
+            f"{path}: {place}cannot be read as YAML: {getattr(error, 'problem', None) or getattr(error, 'reason', '')}"
+        ) from None
+    return stack[0]

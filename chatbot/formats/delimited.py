@@ -1,0 +1,71 @@
+"""CSV and TSV, with any usual separator."""
+
+import csv
+import io
+from collections import Counter, deque
+from itertools import islice
+from typing import Any
+
+from chatbot.formats.columns import Choice
+from chatbot.formats.fields import roles_of
+from chatbot.formats.source import MAX_FILE, Collector, read_text
+from chatbot.formats.table import read_table
+
+SEPARATORS = "\t,;|"
+SNIFFED_CHARACTERS, SNIFFED_ROWS = 1 << 18, 200
+csv.field_size_limit(MAX_FILE)
+
+
+def _fit(sample: str, separator: str) -> tuple[bool, float]:
+    """Whether this separator gives a header with known names, and how even it makes the rows."""
+    rows = [
+        row
+        for row in islice(csv.reader(io.StringIO(sample), delimiter=separator, skipinitialspace=True), SNIFFED_ROWS)
+        if any(row)
+    ]
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    named = any(
+        len(row) > 1 and {"question", "answer"} <= roles_of(tuple(row), loose=False).keys() for row in rows[:10]
+    )
+    # Prose puts a space after its commas, and a separator seldom has one; a question mark ends a cell.
+    tight = 1 - sample.count(separator + " ") / max(1, sample.count(separator))
+    closed = sum(any(cell.rstrip().endswith(("?", "？")) for cell in row[:-1]) for row in rows)
+    return named, (max(widths.values(), default=0) + 0.5 * closed) / max(1, len(rows)) + 0.1 * tight * bool(widths)
+
+
+def split_rows(out: Collector, text: str, forgiving: bool = False) -> tuple[list[list[str]], str]:
+    """The rows, and the separator that gave them. If `forgiving`, a line with an unclosed quote is skipped."""
+    if text[:4].lower() == "sep=" and text[5:6] == "\n":
+        separator, text = text[4], text[5:]
+    else:
+        sample = text[:SNIFFED_CHARACTERS]
+        separator = max((s for s in SEPARATORS if s in sample), key=lambda s: _fit(sample, s), default=",")
+    spaced = f'{separator} "' in text[:SNIFFED_CHARACTERS] and separator != "\t"
+    options: dict[str, Any] = {"delimiter": separator, "skipinitialspace": spaced}
+    rows, stream = list[list[str]](), io.StringIO(text)
+    while True:
+        start, done = stream.tell(), len(rows)
+        try:
+            rows.extend(csv.reader(stream, strict=True, **options))
+        except csv.Error:
+            if separator == "\t":  # Many programs write TSV with no quoting at all.
+                return [line.split("\t") for line in text.split("\n")], separator
+        else:
+            return rows, separator
+        stream.seek(start)
+        deque(islice(csv.reader(stream, **options), len(rows) - done), 0)
+        start = stream.tell()
+        row = next(csv.reader(stream, **options))
+        # A stray quote within a row is harmless; one that swallows the next rows is not.
+        if text.count('"', start, stream.tell()) % 2 and any("\n" in cell for cell in row):
+            if not forgiving:
+                raise out.error(f"row {len(rows) + 1}", "a quote is opened and never closed")
+            out.skip(f"row {len(rows) + 1}", "a quote is opened and never closed")
+            stream.seek(text.index("\n", start) + 1)
+            row = []
+        rows.append(row)
+
+
+def read_delimited(out: Collector, choice: Choice) -> None:
+    rows, separator = split_rows(out, read_text(out.path))
+    read_table(out, rows, choice, separator=separator if separator != "\t" else "")

@@ -1,0 +1,182 @@
+"""What a column or key is called, and how its cell is written."""
+
+import json
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+from chatbot.knowledge.entry import Details, FollowUp
+from chatbot.text.normalize import fold
+
+_QUESTION = "question|frage|fragen|pregunta|pergunta|domanda|vraag|pytanie|otazka|soru|вопрос|问题|問題|質問|질문|سؤال"
+_ANSWER = (
+    "answer|antwort|antworten|respuesta|resposta|reponse|risposta|antwoord|odpowiedz|odpoved|cevap|ответ|答案|回答"
+    "|答复|답변|جواب"
+)
+_PHRASING = (
+    "phrasing|variation|variant|paraphrase|utterance|pattern|example|alternate|alternative|training phrase|相似问"
+    "|相似问题"
+)
+_NOT_TEXT = re.compile(
+    r"\b(id|no|nr|num|number|count|type|date|by|author|status|lang|language|suggested|category|url|link|html|score"
+    r"|length|related)\b"
+)
+# For each role, the surest names first.
+_NAMES = {
+    "question": (
+        rf"(?:{_QUESTION})(?:s|ы|en)?|q",
+        r"quer(?:y|ies)|prompt|input|instruction|faq|user says|user input|trigger",
+    ),
+    "answer": (
+        rf"(?:{_ANSWER})(?:s|ы)?|a|accepted answer",
+        r"responses?|repl(?:y|ies)|output|completion|solution|resolution|bot says",
+        r"answer html|intent|label",
+    ),
+    "topic": (r"topics?|categor(?:y|ies|ie|ia)|kategorie|section|thema|tema|тема|категория|分类|类别|カテゴリ",),
+    "link": (r"link|url|source ur[il]|source link|more info", r"source"),
+    "key": (r"key|qna ?id|qid", r"id"),
+    "context_only": (r"(?:is )?context only",),
+    "follow_ups": (r"follow ?ups?(?: prompts?| questions?)?|prompts|next questions?",),
+    "metadata": (r"metadata",),
+}
+_MORE_QUESTIONS = re.compile(
+    rf"(?:(?:alt|alternate|alternative|other|similar|more|additional|sample|example) )?(?:{_PHRASING}|{_QUESTION}"
+    rf"|q)s?(?: ?\d+)?|(?:{_QUESTION}) (?:{_PHRASING})s?"
+)
+_LOOSE = {
+    "question": re.compile(rf"\b(?:{_QUESTION}|query)s?\b|问题|質問"),
+    "answer": re.compile(rf"\b(?:{_ANSWER}|response|reply)s?\b|答案|回答"),
+}
+_FORMULA = ("=", "+", "-", "@")
+_TRUE = {"true", "yes", "y", "1", "x", "ja", "wahr"}
+
+
+def plain_name(name: str) -> str:
+    """ "_source_uri", "sourceURI" and "Source URI:" are all "source uri"."""
+    return " ".join(
+        re.sub(
+            r"[\W_]+", " ", fold(re.sub(r"(?<=[a-z])(?=[A-Z][a-z]|URI|URL|ID)", " ", name.replace("QnA", "Qna")))
+        ).split()
+    )
+
+
+@lru_cache(maxsize=256)
+def roles_of(names: tuple[str, ...], loose: bool = True) -> dict[str, list[int]]:
+    """The columns that may have each role. Several for questions are phrasings; for other roles, rivals."""
+    plain = [plain_name(name) if len(name) < 60 and not name.rstrip().endswith(("?", "？")) else "" for name in names]
+    roles: dict[str, list[int]] = {}
+    for role, tiers in _NAMES.items():
+        found = [[at for at, name in enumerate(plain) if re.fullmatch(tier, name)] for tier in tiers]
+        if loose and role in _LOOSE:
+            found.insert(
+                1,
+                [
+                    at
+                    for at, name in enumerate(plain)
+                    if name.count(" ") < 3
+                    and _LOOSE[role].search(name)
+                    and not _NOT_TEXT.search(name)
+                    and not _MORE_QUESTIONS.fullmatch(name)
+                    and not re.fullmatch(_NAMES["follow_ups"][0], name)
+                ],
+            )
+        roles[role] = next(filter(None, found), [])
+    roles["question"] += [
+        at for at, name in enumerate(plain) if _MORE_QUESTIONS.fullmatch(name) and at not in roles["question"]
+    ]
+    roles["answer"] = [at for at in roles["answer"] if at not in roles["question"]]
+    return {role: columns for role, columns in roles.items() if columns}
+
+
+def split_phrasings(cell: str, listed: bool = False) -> list[str]:
+    """Phrasings come a line each, or with | or ; between. `listed` says that the column holds lists."""
+    lines = [line for line in map(str.strip, cell.split("\n")) if line]
+    if (
+        len(lines) > 1
+        and lines[-1].endswith("?")
+        and all(line[0].islower() for line in lines[1:])
+        and "?" not in "".join(lines[:-1])
+    ):
+        lines = [" ".join(lines)]  # One question, wrapped by hand.
+    found: list[str] = []
+    for line in lines:
+        parts = [part.strip() for part in re.split(r"\|+" if "|" in line else "[;；]", line) if part.strip()]
+        asked = [part.endswith(("?", "？")) for part in parts]
+        found += parts if all(asked[:-1]) or (listed and not asked[-1]) else [line]
+    return [re.sub(r"^[-•*] ", "", phrasing) for phrasing in found] if len(lines) > 1 else found
+
+
+def _needs_guard(text: str, is_question: bool) -> bool:
+    bare = text.lstrip("'")
+    return bare.startswith(_FORMULA) or (is_question and ("|" in bare or ";" in bare or "；" in bare))
+
+
+def guard(text: str, is_question: bool = False) -> str:
+    """Lead with an apostrophe where a spreadsheet would see a formula, or we would see several phrasings."""
+    return "'" + text if _needs_guard(text, is_question) else text
+
+
+def unguard(cell: str, is_question: bool = False) -> str:
+    return cell[1:] if cell.startswith("'") and _needs_guard(cell, is_question) else cell
+
+
+def _follow_ups(value: Any) -> tuple[FollowUp, ...]:
+    """Azure's prompts, QnABot's buttons, or lines of "question" or "label -> question or key"."""
+    if isinstance(value, str) and value.lstrip().startswith("["):
+        try:
+            value = json.loads(value)
+        except (ValueError, RecursionError):
+            value = [value]
+    items = split_phrasings(value, listed=True) if isinstance(value, str) else value if isinstance(value, list) else []
+    found = []
+    for order, item in enumerate(items):
+        if isinstance(item, Mapping):
+            fields = {plain_name(str(name)): str(field) for name, field in item.items() if field is not None}
+            label = fields.get("display text") or fields.get("label") or fields.get("text") or ""
+            target = fields.get("qna id") or fields.get("target") or fields.get("value") or label
+            order = int(place) if (place := fields.get("display order", "")).isdecimal() else order
+        else:
+            label, target = FollowUp.parse(str(item))
+        if label.strip():
+            found.append((order, FollowUp(label.strip(), target.strip().removeprefix("QID::") or label.strip())))
+    return tuple(follow_up for _, follow_up in sorted(found, key=lambda pair: pair[0]))
+
+
+def follow_ups_cell(follow_ups: tuple[FollowUp, ...]) -> str:
+    cell = "\n".join(label if label == target else f"{label} -> {target}" for label, target in follow_ups)
+    return (
+        cell if _follow_ups(cell) == follow_ups else json.dumps([f._asdict() for f in follow_ups], ensure_ascii=False)
+    )
+
+
+def details_of(values: Mapping[str, Any]) -> Details:
+    """From the values of an entry's other roles."""
+
+    def text(role: str) -> str:
+        value = values.get(role) or ""
+        value = value[0] if isinstance(value, list) else value
+        return " ".join(str(value).split()) if isinstance(value, str | int) else ""
+
+    metadata = values.get("metadata") or {}
+    if isinstance(metadata, str):
+        metadata = dict(pair.partition(":")[::2] for pair in metadata.split("|"))
+    elif isinstance(metadata, list):
+        metadata = {
+            pair.get("name"): pair.get("value")
+            for pair in metadata
+            if isinstance(pair, dict) and isinstance(pair.get("name"), str)
+        }
+    filed_under = (
+        [str(value).strip() for name, value in metadata.items() if "topic" in roles_of((str(name),))]
+        if isinstance(metadata, dict)
+        else []
+    )
+    link = text("link")
+    return Details(
+        topic=text("topic") or "".join(filed_under[:1]),
+        link=link if "/" in link or link.startswith(("www.", "mailto:")) else "",
+        key=text("key"),
+        context_only=text("context_only").lower() in _TRUE,
+        follow_ups=_follow_ups(values["follow_ups"]) if values.get("follow_ups") else (),
+    )

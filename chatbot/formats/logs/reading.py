@@ -1,0 +1,95 @@
+"""Pick the reader for a chat log."""
+
+import json
+import zipfile
+from pathlib import Path
+
+from chatbot.errors import ChatbotError
+from chatbot.formats.data import parse_json
+from chatbot.formats.delimited import split_rows
+from chatbot.formats.logs import messages, slack, transcripts, whatsapp
+from chatbot.formats.logs.log import Log
+from chatbot.formats.source import MAX_UNPACKED, Collector, check_size, decode, open_archive
+from chatbot.text.corpus import OPENERS, READ_ERRORS, inner_suffix
+
+SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".txt", ".log", ".zip")
+KNOWN = "messages JSONL, ShareGPT, CSV transcripts, and WhatsApp, Telegram, Discord and Slack exports"
+
+
+def _json_lines(log: Log, data: bytes) -> None:
+    # Line by line, so that one broken byte costs one line.
+    for number, line in enumerate(data.split(b"\n"), 1):
+        if line.strip():
+            try:
+                messages.read_record(log, json.loads(line), f"line {number}")
+            except (ValueError, RecursionError):
+                log.skipped.append(f"line {number}: not valid JSON")
+
+
+def _contents(log: Log, data: bytes, suffix: str) -> None:
+    if data[:2] in (b"\xff\xfe", b"\xfe\xff"):
+        data = decode(data, log.path).encode()
+    first, _, rest = data[: 1 << 22].strip().partition(b"\n")
+    if suffix in (".jsonl", ".ndjson") or (first.rstrip().endswith(b"}") and rest.startswith(b"{")):
+        _json_lines(log, data)
+    elif suffix == ".json":
+        messages.read_document(log, parse_json(decode(data, log.path), log.path))
+    elif suffix in (".csv", ".tsv"):
+        out = Collector(log.path)
+        transcripts.read_rows(log, split_rows(out, decode(data, log.path), forgiving=True)[0])
+        log.skipped += out.document.skipped
+    else:
+        whatsapp.read_lines(log, decode(data, log.path))
+
+
+def _is_slack(names: list[str]) -> bool:
+    return any(slack.DAY.fullmatch(name.rpartition("/")[2]) for name in names)
+
+
+def _read(log: Log, private: bool) -> None:
+    path = log.path
+    if path.is_dir():
+        names = [file.relative_to(path).as_posix() for file in path.rglob("*.json")]
+        slack.read_export(log, names, lambda name: (path / name).read_bytes(), private)
+    elif path.suffix.lower() == ".zip":
+        with open_archive(path) as archive:
+            if _is_slack(archive.namelist()):
+                return slack.read_export(log, archive.namelist(), archive.read, private)
+            for name in archive.namelist():
+                if Path(name).suffix.lower() in SUFFIXES[:-1] and "__MACOSX" not in name:
+                    _contents(log, archive.read(name), Path(name).suffix.lower())
+    else:
+        check_size(path)
+        with OPENERS.get(path.suffix.lower(), open)(path, "rb") as file:
+            data = b"".join(
+                part for _, part in zip(range(MAX_UNPACKED >> 20), iter(lambda: file.read(1 << 20), b""), strict=False)
+            )
+            if file.read(1):
+                raise ChatbotError(f"{path}: unpacks to over {MAX_UNPACKED >> 20:,} MB, which is the limit")
+        _contents(log, data, inner_suffix(path))
+    return None
+
+
+def read_log(path: Path, private: bool = False) -> Log:
+    if not path.exists():
+        raise ChatbotError(f"{path}: no such file")
+    log = Log(path)
+    try:
+        _read(log, private)
+    except (*READ_ERRORS, zipfile.BadZipFile, RuntimeError) as error:
+        raise ChatbotError(f"{path}: cannot read: {getattr(error, 'strerror', None) or error}") from error
+    if not log.own and not any(log.dialogues):
+        cause = f" ({log.skipped[0]})" if log.skipped else ""
+        raise ChatbotError(f"{path}: not a chat log in a known format{cause}; those are {KNOWN}")
+    return log
+
+
+def read_logs(paths: list[Path], private: bool = False) -> list[Log]:
+    """A folder is Slack's export, or else holds logs."""
+    files = []
+    for path in paths:
+        inside = sorted(file for file in path.rglob("*") if inner_suffix(file) in SUFFIXES) if path.is_dir() else []
+        days = [file for file in inside if slack.DAY.fullmatch(file.name)]
+        is_export = days and ((path / "users.json").exists() or all(file.suffix == ".json" for file in inside))
+        files += [path] if is_export or not inside else inside
+    return [read_log(file, private) for file in files]

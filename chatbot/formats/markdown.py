@@ -1,0 +1,150 @@
+"""FAQs in Markdown or plain text: headings, bold lines, `<details>`, or lines that start with "Q:"."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from chatbot.formats.columns import Choice
+from chatbot.formats.delimited import read_delimited
+from chatbot.formats.outline import BARE, DISCLOSURE, EMPHASISED, LABELLED, Section, read_outline
+from chatbot.formats.source import Collector, read_text
+from chatbot.formats.table import read_table
+from chatbot.knowledge.entry import Details, Entry
+from chatbot.text.markup import html_to_text
+
+EXPORT_MARK = "<!-- chatbot export: each ## line is a phrasing; a backslash keeps a line as text -->"
+_FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
+_HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
+_HTML_HEADING = re.compile(r"\s*(?:<details[^<>]*>\s*)?<(h[1-6]|summary)\b", re.I)
+_BOLD = re.compile(r"(?:[-*] |\d+\. )?(\*\*|__)([^*_].{0,400}?)\1(?:[:\\]|(?<=\?\*\*)(.*))?\s*")
+_LABELLED = re.compile(r"(?:[-*] )?[*_]{0,2}(?:Q(?:uestion)? ?\d*[:：]|Q\d*\.|问[:：]).*")
+_NOISE = re.compile(
+    r"\s*(?:<a (?:name|id)=[^<>]*>\s*(?:</a>)?|</?details[^<>]*>|<!--.*-->|\[[^\]]*(?:top"
+    r"|contents)[^\]]*\]\(#[^)]*\))\s*",
+    re.I,
+)
+_RULE = re.compile(r"\s*(?:<hr ?/?>|-{3,}|\*{3,}|_{3,})\s*")
+_ESCAPED = re.compile(r"^(\\*(?:## |<!-- \{))", re.M)
+
+
+def _title(source: str) -> str:
+    source = re.sub(r"\s#+$|\{#[^{}]*\}$", "", source.strip()[:2000])
+    parts = re.split(r"(`[^`]+`)", source)
+    for at in range(0, len(parts), 2):
+        part = re.sub(
+            r"</?(?:a|b|i|em|strong|code|span|summary|details|h\d)\b[^<>]*>|\*\*|(?<!\w)__|__(?!\w)", "", parts[at]
+        )
+        parts[at] = re.sub(r"\\([^\w\s])", r"\1", re.sub(r"\[([^\[\]]*)\]\([^()]*\)", r"\1", part))
+    return " ".join("".join(parts).split())
+
+
+def _marks(lines: list[str]) -> Iterator[tuple[int, str, str, int]]:
+    """For each line or heading: its level (0 for text), title, source and line number."""
+    at, fence = 0, ""
+    if lines[0] == "---" and "---" in lines[1:40]:  # Front matter.
+        at = lines.index("---", 1) + 1
+    while at < len(lines):
+        line, at = lines[at], at + 1
+        following, opening = lines[at].strip() if at < len(lines) else "", _FENCE.match(line)
+        if fence or opening:
+            closes = fence and opening and opening[1].startswith(fence) and not line.strip(" `~")
+            fence = "" if closes else fence or (opening[1] if opening else "")
+            yield 0, "", line, at
+        elif heading := _HEADING.match(line):
+            yield len(heading[1]), _title(heading[2]), line, at
+        elif tag := _HTML_HEADING.match(line):
+            end = next((end for end in range(at - 1, min(at + 8, len(lines))) if f"</{tag[1]}>" in lines[end]), at - 1)
+            title, _, rest = "\n".join(lines[at - 1 : end + 1]).partition(f"</{tag[1]}>")
+            yield DISCLOSURE if len(tag[1]) > 2 else int(tag[1][1]), html_to_text(title), html_to_text(title), at
+            yield 0, "", rest.replace("</details>", ""), at
+            at = end + 1
+        elif _LABELLED.fullmatch(line):
+            yield LABELLED, _title(line.lstrip("-* ")), line, at
+        elif bold := _BOLD.fullmatch(line):
+            yield EMPHASISED, _title(bold[2]), line.removesuffix(bold[3] or ""), at
+            yield from [(0, "", bold[3], at)] if bold[3] else []
+        elif (
+            line.strip()
+            and len(following) > 2
+            and set(following) in ({"="}, {"-"})
+            and (at == 1 or not lines[at - 2].strip())
+            and line.rstrip()[-1] not in ".!"
+        ):
+            yield 1 if following[0] == "=" else 2, _title(line), f"{line}\n{following}", at
+            at += 1
+        elif line.rstrip().endswith(("?", "？")) and len(line) < 300 and (at == 1 or not lines[at - 2].strip()):
+            yield BARE, _title(line), line, at
+        elif not _NOISE.fullmatch(line):
+            yield 0, "", line, at
+
+
+def _sections(lines: list[str]) -> list[Section]:
+    sections, bodies = list[Section](), list[list[str]]()
+    for level, title, source, number in _marks(lines):
+        if level:
+            sections.append(Section(level, title, source, f"line {number}"))
+            bodies.append([])
+        elif bodies:
+            bodies[-1].append(source)
+    for section, body in zip(sections, bodies, strict=True):
+        rules = [at for at, line in enumerate(body) if _RULE.fullmatch(line)]
+        # A rule that ends an answer only divides; a line or two after the last one is the page's footer.
+        if rules and sum(bool(line.strip()) for line in body[rules[-1] + 1 :]) <= (2 if section is sections[-1] else 0):
+            body = body[: rules[-1]]
+        section.body = "\n".join(body)
+    return sections
+
+
+def _read_export(out: Collector, text: str) -> None:
+    line = 2
+    for block in re.split(r"(?<=\n\n)(?=## )", text.removeprefix(EXPORT_MARK + "\n")):
+        if found := re.match(r"((?:## .*\n)+)(?:<!-- (\{.*\}) -->\n)?", block + "\n"):
+            try:
+                details = Details.from_json(found[2])
+            except (ValueError, TypeError):
+                raise out.error(f"line {line}", "the comment under this question is damaged") from None
+            answer = re.sub(r"^\\(\\*(?:## |<!-- \{))", r"\1", block[found.end() :], flags=re.M)
+            out.add([heading[3:] for heading in found[1].split("\n")], answer, f"line {line}", details)
+        line += block.count("\n")
+
+
+def to_markdown(entries: Iterable[Entry]) -> str:
+    blocks = [EXPORT_MARK]
+    for entry in entries:
+        details = (entry.details.to_json() or "").replace(">", "\\u003e")
+        blocks.append(
+            "\n".join(
+                [*(f"## {question}" for question in entry.questions), *([f"<!-- {details} -->"] if details else [])]
+            )
+        )
+        blocks.append(_ESCAPED.sub(r"\\\1", entry.answer))
+    return "\n\n".join(blocks) + "\n"
+
+
+def read_markdown(out: Collector, choice: Choice) -> None:
+    text = read_text(out.path)
+    if text.startswith(EXPORT_MARK):
+        return _read_export(out, re.sub(r"(?m)^(?!## |$)(.*\n)(?=## )", r"\1\n", text))
+    lines = text.split("\n")
+    filled = [line for line in lines if line.strip()]
+    if 2 * sum(line.startswith("|") for line in filled) > len(filled):
+        cells = (
+            re.split(r"(?<!\\)\|", line.strip().strip("|")) if line.startswith("|") and line.strip("|-: ") else []
+            for line in lines
+        )
+        return read_table(out, [[cell.strip().replace("\\|", "|") for cell in row] for row in cells], choice, "line")
+    if (
+        out.path.suffix.lower() == ".txt"
+        and not any(map(_LABELLED.fullmatch, filled[:20]))
+        and any(2 * sum(s in line for line in filled) > len(filled) for s in ("\t", "|", "?,", '","', "?;"))
+    ):
+        return read_delimited(out, choice)
+    read_outline(out, _sections(lines))
+    if (
+        not out.document.entries
+        and out.path.suffix.lower() == ".txt"
+        and filled
+        and "," in filled[0]
+        and len(filled[0]) < 80
+    ):
+        read_delimited(out, choice)
+    return None

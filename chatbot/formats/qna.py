@@ -1,0 +1,51 @@
+"""The Bot Framework's .qna format."""
+
+import re
+import textwrap
+from typing import Any
+
+from chatbot.formats.columns import Choice
+from chatbot.formats.fields import details_of
+from chatbot.formats.source import Collector, read_text
+
+_QUESTION = re.compile(r"#+\s*\?\s*(.*)")
+_ANCHOR = re.compile(r"""<a id\s*=\s*["']([^"']+)["']""")
+_PROMPT = re.compile(r"\[(.+)\]\(#\??(.+?)\)(\s*`context-only`)?")
+
+
+def read_qna(out: Collector, choice: Choice) -> None:
+    items: list[dict[str, Any]] = []
+    key, listing, context_only = "", "questions", set[str]()
+    answer: list[str] | None = None
+    for number, source in enumerate(read_text(out.path).split("\n"), 1):
+        line = source.strip()
+        if answer is not None:
+            if line == "```":
+                items[-1]["answer"], answer = textwrap.dedent("\n".join(answer)), None
+            else:
+                answer.append(source)
+        elif anchor := _ANCHOR.match(line):
+            key = anchor[1]
+        elif question := _QUESTION.match(line):
+            items.append(
+                {"questions": [question[1]], "filters": [], "prompts": [], "answer": "", "key": key, "line": number}
+            )
+            key, listing = "", "questions"
+        elif items and line.startswith("```"):
+            answer, listing = [], ""
+        elif line.lower() in ("**filters:**", "**prompts:**"):
+            listing = line.strip("*:").lower()
+        elif items and listing and line[:1] in ("-", "*", "+"):
+            items[-1][listing].append(line[1:].strip())
+    if answer is not None:
+        raise out.error(f"line {items[-1]['line']}", "its answer's ``` is never closed")
+    for item in items:
+        prompts = [found for prompt in item["prompts"] if (found := _PROMPT.match(prompt))]
+        item["follow_ups"] = [{"label": found[1], "target": found[2].strip()} for found in prompts]
+        item["metadata"] = "|".join(pair.replace("=", ":", 1) for pair in item["filters"])
+        context_only |= {found[2].strip().lower() for found in prompts if found[3]}
+    for item in items:
+        item["context_only"] = str(
+            not context_only.isdisjoint(name.lower() for name in (item["key"], *item["questions"]))
+        )
+        out.add(item["questions"], item["answer"].replace("\\#", "#"), f"line {item['line']}", details_of(item))

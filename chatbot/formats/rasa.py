@@ -1,0 +1,82 @@
+"""Rasa's training data: intents with examples in one file, and their responses in that file or one nearby."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from chatbot.errors import ChatbotError
+from chatbot.formats.data import parse_yaml
+from chatbot.formats.source import Collector, read_text
+from chatbot.knowledge.entry import Details, FollowUp
+
+_ENTITY = re.compile(r"\[([^\[\]]+)\](?:\([^()]*\)|\{[^{}]*\}|\[\{[^\[\]]*\}\])")
+
+
+class PartOfProject(ChatbotError):
+    """A Rasa file that gives no entries by itself, which is no fault when its intents are loaded too."""
+
+
+def is_rasa(data: Any) -> bool:
+    if not isinstance(data, dict):
+        return False
+    responses = data.get("responses")
+    has_responses = isinstance(responses, dict) and any(name.startswith("utter_") for name in responses)
+    return has_responses or any(isinstance(data.get(key), list) for key in ("nlu", "stories", "rules"))
+
+
+def _records(value: Any) -> list[dict[str, Any]]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def _nearby(path: Path) -> Iterator[dict[str, Any]]:
+    """Rasa files beside or below this one, and the project's domain above it."""
+    folder = path.resolve().parent
+    files = [*folder.glob("*.y*ml"), *folder.glob("*/*.y*ml")]
+    files += [
+        file
+        for above in folder.parents[:2]
+        for pattern in ("domain.y*ml", "domain/*.y*ml")
+        for file in above.glob(pattern)
+    ]
+    for file in sorted(files):
+        try:
+            yield from filter(is_rasa, parse_yaml(read_text(file), file) if file != path.resolve() else [])
+        except (ChatbotError, OSError):
+            continue  # Not the file that the user named; a missing response is reported for its intent.
+
+
+def read_rasa(out: Collector, data: dict[str, Any]) -> None:
+    intents = [item for item in _records(data.get("nlu")) if isinstance(item.get("intent"), str)]
+    if not intents:
+        raise PartOfProject(f"{out.path}: a Rasa file with no intents; load the NLU file, which finds its responses")
+    responses: dict[str, Any] = {}
+    actions: dict[str, str] = {}
+    for part in (data, *_nearby(out.path)):
+        responses = (part["responses"] if isinstance(part.get("responses"), dict) else {}) | responses
+        for story in _records(part.get("rules")) + _records(part.get("stories")):
+            steps = _records(story.get("steps"))
+            for step, following in pairwise(steps):
+                actions.setdefault(str(step.get("intent")), str(following.get("action")))
+    for item in intents:
+        name, examples = item["intent"], item.get("examples") or ""
+        listed = (
+            re.findall(r"^\s*- (.*)", examples, re.M)
+            if isinstance(examples, str)
+            else [str(e.get("text", "") if isinstance(e, dict) else e) for e in examples]
+        )
+        response = next(iter(_records(responses.get(f"utter_{name}") or responses.get(actions.get(name, "")))), {})
+        buttons = [
+            (str(b.get("title", "")), str(b.get("payload", "")).lstrip("/").partition("{")[0])
+            for b in _records(response.get("buttons"))
+        ]
+        details = Details(
+            name.rpartition("/")[0], key=name, follow_ups=tuple(FollowUp(*button) for button in buttons if all(button))
+        )
+        out.add(
+            [_ENTITY.sub(r"\1", example) for example in listed],
+            str(response.get("text", "")),
+            f"intent {name}",
+            details,
+        )

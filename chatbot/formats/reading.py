@@ -1,0 +1,82 @@
+"""Pick the reader for each QA file."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from chatbot.errors import ChatbotError
+from chatbot.formats import workbook
+from chatbot.formats.columns import Choice, NoColumns
+from chatbot.formats.database import read_database
+from chatbot.formats.delimited import read_delimited
+from chatbot.formats.markdown import read_markdown
+from chatbot.formats.page import read_page
+from chatbot.formats.qna import read_qna
+from chatbot.formats.rasa import PartOfProject
+from chatbot.formats.source import Collector
+from chatbot.formats.structured import read_json, read_yaml
+from chatbot.knowledge.entry import Document
+from chatbot.knowledge.store import DATABASE
+
+READERS: dict[str, Callable[[Collector, Choice], None]] = {
+    **dict.fromkeys((".csv", ".tsv", ".tab"), read_delimited),
+    **dict.fromkeys(workbook.READERS, workbook.read_workbook),
+    **dict.fromkeys((".sqlite", ".sqlite3", ".db"), read_database),
+    **dict.fromkeys((".json", ".jsonl", ".ndjson"), read_json),
+    **dict.fromkeys((".yaml", ".yml"), read_yaml),
+    **dict.fromkeys((".md", ".markdown", ".mdx", ".txt"), read_markdown),
+    **dict.fromkeys((".html", ".htm"), read_page),
+    ".qna": read_qna,
+}
+
+
+def read_file(path: Path, choice: Choice | None = None, keep_unanswered: bool = False) -> Document:
+    """`keep_unanswered` is for test files, where an empty answer marks a question that is out of scope."""
+    out, reader = Collector(path, keep_unanswered), READERS.get(path.suffix.lower() or ".csv")
+    if not path.exists():
+        raise out.error("", "no such file")
+    if reader is None:
+        raise out.error("", f"cannot read {path.suffix} files; use one of {' '.join(READERS)}")
+    try:
+        if path.is_file() and not path.stat().st_size:
+            raise NoColumns(f"{path}: the file is empty")
+        reader(out, choice or Choice())
+    except OSError as error:
+        raise out.error("", f"cannot read: {error.strerror or error}") from error
+    if not out.document.entries:
+        cause = f" ({out.document.skipped[0]})" if out.document.skipped else ""
+        raise NoColumns(f"{path}: found no questions with answers{cause}")
+    return out.document
+
+
+def _files_in(folder: Path) -> list[Path]:
+    """Hidden files, Office's lock files and bots are left out."""
+    bots = [database.parent for database in folder.rglob(DATABASE)]
+    return [
+        file
+        for file in sorted(folder.rglob("*"))
+        if file.suffix.lower() in READERS
+        and file.is_file()
+        and not any(part.startswith((".", "~$")) for part in file.relative_to(folder).parts)
+        and not any(file.is_relative_to(bot) for bot in bots)
+    ]
+
+
+def read_files(paths: Iterable[Path], choice: Choice | None = None) -> tuple[list[Document], list[str]]:
+    """The documents, and why any file in a folder gave none. A broken file raises, wherever it is."""
+    documents, passed_over = dict[str, Document](), list[ChatbotError]()
+    for path in paths:
+        before = len(passed_over)
+        files = _files_in(path) if path.is_dir() else [path]
+        for file in files:
+            try:
+                document = read_file(file, choice)
+                documents[document.path] = document
+            except (NoColumns, PartOfProject) as refusal:
+                if isinstance(refusal, NoColumns) and file == path:
+                    raise
+                passed_over.append(refusal)
+        if path.is_dir() and len(passed_over) - before == len(files):
+            raise ChatbotError(f"{path}: no file in this folder has questions with answers")
+    if not documents:
+        raise passed_over[0] if passed_over else ChatbotError("name at least one file")
+    return list(documents.values()), [str(refusal) for refusal in passed_over if isinstance(refusal, NoColumns)]

@@ -1,0 +1,79 @@
+"""Opening users' files, and the limits on them."""
+
+import zipfile
+from pathlib import Path
+
+from chatbot.errors import ChatbotError
+from chatbot.knowledge.editing import MAX_CELL
+from chatbot.knowledge.entry import PLAIN, Details, Document, Entry
+
+MAX_FILE = 500 * 2**20
+MAX_UNPACKED = 1000 * 2**20
+MAX_NESTING = 100
+MAX_COLUMNS = 1000
+# chardet knows many more, but a short Western file is too easily taken for a rare DOS or mainframe code page.
+ENCODINGS = tuple(
+    """ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256
+    cp1257 cp1258 cp874 cp850 cp866 koi8-r iso8859-2 mac-roman gb18030 big5hkscs cp932 euc_jis_2004 cp949""".split()
+)
+
+
+def check_size(path: Path) -> None:
+    if (size := path.stat().st_size) > MAX_FILE:
+        raise ChatbotError(f"{path}: {size >> 20:,} MB; the limit for a file is {MAX_FILE >> 20} MB")
+
+
+def decode(data: bytes, path: Path) -> str:
+    import chardet
+
+    encoding = chardet.detect(data, max_bytes=max(1, len(data)), include_encodings=ENCODINGS)["encoding"]
+    try:
+        text = data.decode(encoding) if encoding else "\0"
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text:
+        raise ChatbotError(f"{path}: binary data, not text")
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_text(path: Path) -> str:
+    check_size(path)
+    return decode(path.read_bytes(), path)
+
+
+def open_archive(path: Path) -> zipfile.ZipFile:
+    """`zipfile` never yields more than a member's stated size, so the stated sizes can be trusted."""
+    check_size(path)
+    try:
+        archive = zipfile.ZipFile(path)
+    except zipfile.BadZipFile:
+        raise ChatbotError(f"{path}: damaged, password-protected or not a real {path.suffix} file") from None
+    if (size := sum(member.file_size for member in archive.infolist())) > MAX_UNPACKED:
+        raise ChatbotError(f"{path}: unpacks to {size >> 20:,} MB; the limit is {MAX_UNPACKED >> 20:,} MB")
+    return archive
+
+
+class Collector:
+    """Gathers a file's entries, and the reasons for what it skips."""
+
+    def __init__(self, path: Path, keep_unanswered: bool = False) -> None:
+        self.path, self.keep_unanswered = path, keep_unanswered
+        self.document = Document(str(path.resolve()), [])
+
+    def skip(self, place: str, reason: str) -> None:
+        self.document.skipped.append(f"{place}: {reason}")
+
+    def error(self, place: str, cause: str) -> ChatbotError:
+        return ChatbotError(f"{self.path}: {place}: {cause}" if place else f"{self.path}: {cause}")
+
+    def add(self, questions: list[str], answer: str, place: str, details: Details = PLAIN) -> None:
+        answer, questions = answer.strip(), [line for question in questions if (line := " ".join(question.split()))]
+        if not questions:
+            if answer:
+                self.skip(place, "an answer with no question")
+        elif not answer and not self.keep_unanswered:
+            self.skip(place, f'no answer for "{questions[0][:60]}"')
+        elif (longest := max(len(answer), *map(len, questions))) > MAX_CELL:
+            raise self.error(place, f"a text of {longest:,} characters; the limit is {MAX_CELL:,}")
+        else:
+            self.document.entries.append(Entry(answer, questions, details, place))

@@ -1,0 +1,185 @@
+"""JSON, JSONL and YAML, other bots' exports among them. Entries are found by their keys, at any depth."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from chatbot.formats import rasa
+from chatbot.formats.columns import Choice, asks
+from chatbot.formats.data import parse_json, parse_yaml
+from chatbot.formats.fields import details_of, roles_of
+from chatbot.formats.source import MAX_NESTING, Collector, read_text
+from chatbot.formats.table import read_table
+from chatbot.knowledge.entry import PLAIN
+
+# Keys that hold a collection without naming a topic.
+CONTAINERS = set(
+    """faq faqs qna qnas qa data items entries questions intents assets qnalist qnadocuments mainentity @graph
+    results records rows categories sections topics knowledgebase knowledge_base qa_pairs pairs value content""".split()
+)
+
+
+def _texts(value: Any, depth: int = 0) -> list[str]:
+    """A text, a list of them, or objects that hold one under `text`."""
+    if isinstance(value, dict):
+        value = next(
+            (value[key] for key in ("text", "content", "markdown", "answer", "question", "value") if key in value), None
+        )
+    if isinstance(value, list | dict) and depth < 4:
+        return [text for item in (value if isinstance(value, list) else [value]) for text in _texts(item, depth + 1)]
+    return (
+        [str(value).lower() if isinstance(value, bool) else value]
+        if isinstance(value, str | bool) and value != ""
+        else []
+    )
+
+
+class Walker:
+    def __init__(self, out: Collector) -> None:
+        self.out, self.items, self.line = out, 0, 0
+
+    def place(self) -> str:
+        self.items += 1
+        return f"line {self.line}" if self.line else f"item {self.items}"
+
+    def walk(self, data: Any, topic: str = "", depth: int = 0) -> None:
+        if depth > MAX_NESTING:
+            raise self.out.error("", f"nested over {MAX_NESTING} deep, which is the limit")
+        if isinstance(data, list):
+            for item in data:
+                self.walk(item, topic, depth + 1)
+        elif isinstance(data, dict) and not self._record(data, topic) and not self._dialogues(data):
+            named = [
+                data[key] for key in ("topic", "category", "section", "title", "name") if isinstance(data.get(key), str)
+            ]
+            for key, value in data.items():
+                if isinstance(value, dict | list):
+                    titled = isinstance(value, list) and key.lower() not in CONTAINERS and len(data) > 1
+                    self.walk(
+                        value,
+                        named[0] if named and depth > 0 and "@type" not in data else key if titled else topic,
+                        depth + 1,
+                    )
+
+    def _record(self, data: dict[str, Any], topic: str) -> bool:
+        if data.get("@type") in ("Question", ["Question"]):  # schema.org
+            data = {
+                "question": data.get("name") or data.get("text"),
+                "answer": _texts(data.get("acceptedAnswer") or data.get("suggestedAnswer"))[:1],
+                "url": data.get("url"),
+            }
+        if len(data) > 200:
+            return False
+        roles, values = roles_of(tuple(data)), list(data.values())
+        asked = [values[at] for at in roles.get("question", ())]
+        if not asked or (
+            "answer" not in roles
+            and any(
+                isinstance(item, dict) for value in asked for item in (value if isinstance(value, list) else [value])
+            )
+        ):
+            return False
+        questions, answers = _texts(asked), _texts(values[roles["answer"][0]]) if "answer" in roles else []
+        others = {role: values[columns[0]] for role, columns in roles.items() if role not in ("question", "answer")}
+        if isinstance(context := data.get("context") or data.get("dialog") or data.get("Dialog"), dict):  # Azure
+            others |= {role: list(context.values())[columns[0]] for role, columns in roles_of(tuple(context)).items()}
+        if "qid" in data:  # QnABot
+            card, other_forms = (part if isinstance(part := data.get(key), dict) else {} for key in ("r", "alt"))
+            others |= {"topic": data.get("t"), "follow_ups": card.get("buttons")}
+            answers = answers or _texts(other_forms.get("markdown"))
+        details = (
+            details_of({"topic": topic} | {role: value for role, value in others.items() if value})
+            if others or topic
+            else PLAIN
+        )
+        place = self.place()
+        self.out.add(questions, answers[0] if answers else "", place, details)
+        if answers[1:]:
+            self.out.skip(place, f"{len(answers) - 1} other wordings of its answer; the first is used")
+        return True
+
+    def _dialogues(self, data: dict[str, Any]) -> bool:
+        """ChatterBot's corpus, where each statement answers the one before it."""
+        dialogues = data.get("conversations")
+        if not (isinstance(dialogues, list) and dialogues and all(isinstance(d, list | str) for d in dialogues)):
+            return False
+        details = details_of({"topic": data.get("categories")})
+        for dialogue in dialogues:
+            statements, place = _texts(dialogue), self.place()
+            for question, answer in zip(statements, statements[1:] or [""], strict=False):
+                self.out.add([question], answer, place, details)
+        return True
+
+
+def _pairs(data: Any, topic: str = "", depth: int = 0) -> Iterator[tuple[str, str, str]]:
+    """(question, answer, topic) from a plain mapping of questions to answers, perhaps grouped by topic."""
+    for key, value in data.items() if isinstance(data, dict) else (("", item) for item in data):
+        if key and (answers := _texts(value) if not isinstance(value, dict) or asks(key) else []):
+            yield key, answers[0], topic
+        elif isinstance(value, dict | list) and depth < 3:
+            yield from _pairs(value, key if key and key.lower() not in CONTAINERS else topic, depth + 1)
+
+
+def _as_table(data: Any) -> list[list[str]]:
+    """The longest list of like records, as rows, so that its columns can be inferred or named."""
+    while isinstance(data, dict | list) and data:
+        if isinstance(data, list) and len(data) > 1 and all(isinstance(item, list) for item in data):
+            return [["\n".join(_texts(cell)) for cell in row] for row in data]
+        if isinstance(data, list) and all(isinstance(item, dict) for item in data) and len(data[0]) > 1:
+            names = list(data[0])
+            return [names, *(["\n".join(_texts(item.get(name))) for name in names] for item in data)]
+        data = max(
+            data.values() if isinstance(data, dict) else data,
+            key=lambda part: len(part) if isinstance(part, dict | list) else 0,
+        )
+    return []
+
+
+def read_data(out: Collector, documents: list[Any], choice: Choice, lines: list[int] | None = None) -> None:
+    """`lines` gives each document's line, for JSONL."""
+    walker = Walker(out)
+    for at, data in enumerate(documents if choice == Choice() else ()):
+        walker.line, before = lines[at] if lines else 0, walker.items
+        if rasa.is_rasa(data):
+            rasa.read_rasa(out, data)
+            return
+        walker.walk(data)
+        if lines and walker.items == before:
+            out.skip(f"line {lines[at]}", "no question and answer keys")
+    entries = out.document.entries
+    if not entries:
+        whole = documents if len(documents) > 1 else documents[0] if documents else []
+        pairs = list(_pairs(whole)) if isinstance(whole, dict | list) and choice == Choice() else []
+        rows = _as_table(documents if lines else whole)
+        if rows and 2 * sum(asks(question) for question, _, _ in pairs) < max(1, len(pairs)):
+            out.document.skipped.clear()
+            read_table(out, rows, choice)
+            return
+        if (
+            2 * sum(asks(question) or " " in question or not question.isascii() for question, _, _ in pairs)
+            >= len(pairs)
+            > 0
+        ):
+            out.document.skipped.clear()
+            for question, answer, topic in pairs:
+                out.add([question], answer, walker.place(), PLAIN._replace(topic=topic))
+    elif not any(entry.details.follow_ups for entry in entries):
+        entries[:] = [
+            replace(entry, details=entry.details._replace(key="")) if entry.details.key else entry for entry in entries
+        ]
+
+
+def read_json(out: Collector, choice: Choice) -> None:
+    text = read_text(out.path)
+    first, _, rest = text.strip().partition("\n")
+    if first.startswith("{") and first.rstrip().endswith("}") and rest.lstrip().startswith("{"):
+        numbered = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+        read_data(
+            out, [parse_json(line, out.path, number) for number, line in numbered], choice, [n for n, _ in numbered]
+        )
+    elif first:
+        read_data(out, [parse_json(text, out.path)], choice)
+
+
+def read_yaml(out: Collector, choice: Choice) -> None:
+    read_data(out, parse_yaml(read_text(out.path), out.path), choice)
