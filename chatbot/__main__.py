@@ -1,0 +1,5 @@
+"""`python -m chatbot`, which is also what `torchrun -m chatbot` runs."""
+
+from chatbot.cli import main
+
+main()

@@ -1,0 +1,310 @@
+"""The public API. Each method that changes the bot is one transaction, which `undo` reverses."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from chatbot.encoders import load_encoder
+from chatbot.errors import ChatbotError
+from chatbot.files import collector_paused, replacing
+from chatbot.knowledge import editing, history, settings, sync
+from chatbot.knowledge.copying import copy_knowledge
+from chatbot.knowledge.entry import Answer, Details, Entry, FollowUp
+from chatbot.knowledge.history import Change
+from chatbot.knowledge.store import Store
+from chatbot.retrieval.engine import Engine
+from chatbot.retrieval.index import quiet
+from chatbot.retrieval.language import MULTILINGUAL
+from chatbot.retrieval.reply import Reply
+from chatbot.retrieval.responder import BATCH
+from chatbot.retrieval.segment import Progress
+
+if TYPE_CHECKING:
+    from chatbot.dialogue.conversation import Conversation
+    from chatbot.evaluation.scoring import Score
+    from chatbot.learning.mining import LearnReport
+    from chatbot.learning.retraining import RetrainReport
+    from chatbot.learning.review import Review
+
+Pathlike = str | os.PathLike[str]
+
+
+@dataclass
+class LoadReport:
+    files: list[sync.FileReport]
+    notes: list[str] = field(default_factory=list)
+
+
+class Bot:
+    """Answers questions from stored questions and answers. It is safe across threads and sees other processes' edits.
+
+    Bad input raises `ChatbotError` and leaves the bot as it was.
+    """
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+
+    @classmethod
+    def open(cls, folder: Pathlike, *, create: bool = False, progress: Progress = quiet) -> Self:
+        """Open a bot's folder. With `create`, a missing bot is made by its first change.
+
+        `progress(done, total)` is called while questions are encoded.
+        """
+        return cls(Engine(Path(folder), create, progress))
+
+    @classmethod
+    def in_memory(cls) -> Self:
+        """An empty bot that stores nothing."""
+        return cls(Engine(None))
+
+    @classmethod
+    def from_files(
+        cls,
+        *files: Pathlike,
+        encoder: Pathlike | None = None,
+        question_column: str | None = None,
+        answer_column: str | None = None,
+    ) -> Self:
+        """A bot in memory, loaded from files. Nothing is stored."""
+        bot = cls.in_memory()
+        bot.load(*files, encoder=encoder, question_column=question_column, answer_column=answer_column)
+        return bot
+
+    @property
+    def folder(self) -> Path | None:
+        return self._engine.folder
+
+    def close(self) -> None:
+        self._engine.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def ask(self, question: str, *, topic: str | None = None) -> Reply:
+        """One reply for the whole text, with no memory of earlier questions."""
+        return self.ask_many([question], topic=topic)[0]
+
+    def ask_many(self, questions: Iterable[str], *, topic: str | None = None) -> list[Reply]:
+        """The same replies as `ask` gives, sooner."""
+        if isinstance(questions, str):
+            raise TypeError("ask_many takes a list of questions; for one, use ask")
+        replies, remaining = [], iter(questions)
+        while batch := list(islice(remaining, BATCH)):
+            with self._engine.responder() as responder:
+                replies += responder.replies(batch, topic)
+        return replies
+
+    def conversation(self, *, topic: str | None = None) -> Conversation:
+        """A conversation remembers its last turn, so it handles follow-ups, fragments and small talk."""
+        from chatbot.dialogue.conversation import Conversation
+
+        return Conversation(self._engine, topic)
+
+    def load(
+        self,
+        *files: Pathlike,
+        encoder: Pathlike | None = None,
+        question_column: str | None = None,
+        answer_column: str | None = None,
+        dry_run: bool = False,
+        confirm: bool | Callable[[sync.FileReport], bool] = False,
+    ) -> LoadReport:
+        """Add files or folders, or bring the bot into line with ones loaded before.
+
+        `encoder` is for a new bot. A load that would remove over a fifth of a file's questions needs `confirm`.
+        """
+        from chatbot.formats.columns import Choice
+        from chatbot.formats.reading import read_files
+
+        paths = [Path(file) for file in files]
+        with collector_paused():
+            documents, notes = read_files(paths, Choice(question_column, answer_column))
+            chosen = load_encoder(os.fspath(encoder)) if encoder else None
+            with self._engine.editing(dry_run=dry_run) as edit:
+                if chosen and encoder:
+                    self._engine.start_with(edit.store, chosen, os.fspath(encoder), dry_run)
+                names = ", ".join(path.resolve().name for path in paths[:3]) + (", …" if paths[3:] else "")
+                with history.recording(edit.store, f"load {names}") as change:
+                    reports = sync.load(edit.store, documents, [path.resolve() for path in paths if path.is_dir()])
+                    change.summary += ": " + ", ".join(
+                        f"{sum(getattr(r, kind) for r in reports)} {kind}" for kind in ("added", "changed", "removed")
+                    )
+                for report in reports:
+                    if report.drastic and not dry_run and not (confirm(report) if callable(confirm) else confirm):
+                        raise ChatbotError(f"{report.path}: {report.warning}; nothing was changed. Confirm with --yes")
+        return LoadReport(reports, notes + ([] if dry_run else self.advice()))
+
+    def advice(self) -> list[str]:
+        """What the owner should know about the bot's encoder."""
+        with self._engine.responder() as responder:
+            if responder.index.foreignness < 0.5 or responder.settings.encoder == MULTILINGUAL:
+                return []
+        return [
+            "The encoder knows little of this language, so questions are matched mostly by spelling. The encoder "
+            f"{MULTILINGUAL} may do better."
+        ]
+
+    @contextmanager
+    def _changing(self, summary: str) -> Iterator[tuple[Store, Change]]:
+        with self._engine.editing() as edit, history.recording(edit.store, summary) as change:
+            yield edit.store, change
+
+    def add(
+        self,
+        questions: str | Sequence[str],
+        answer: str,
+        *,
+        topic: str = "",
+        link: str = "",
+        follow_ups: Sequence[str] = (),
+        context_only: bool = False,
+    ) -> int:
+        """Store an answer with one or more phrasings, and return its id."""
+        details = Details(topic, link, "", context_only, tuple(map(FollowUp.parse, follow_ups)))
+        with self._changing("add") as (store, change):
+            number = editing.add(store, [questions] if isinstance(questions, str) else questions, answer, details).id
+            change.summary = f"add answer {number}"
+        return number
+
+    def edit(
+        self,
+        id: int,
+        *,
+        answer: str | None = None,
+        add_questions: Sequence[str] = (),
+        remove_questions: Sequence[str] = (),
+        topic: str | None = None,
+        link: str | None = None,
+        follow_ups: Sequence[str] | None = None,
+    ) -> Answer:
+        """Change an answer. The edit stays until its row changes in the file."""
+        if isinstance(add_questions, str) or isinstance(remove_questions, str):
+            raise TypeError("add_questions and remove_questions take lists")
+        offered = None if follow_ups is None else tuple(FollowUp.parse(line) for line in follow_ups if line.strip())
+        with self._changing(f"edit answer {id}") as (store, _):
+            return editing.edit(
+                store, id, answer, add_questions, remove_questions, topic=topic, link=link, follow_ups=offered
+            )
+
+    def remove(self, *targets: int | str) -> list[int]:
+        """Remove answers by id, or a question or an answer by its text. Return the ids affected."""
+        with self._changing("remove") as (store, change):
+            affected = [number for target in targets for number in editing.remove(store, target)]
+            change.summary = f"remove from answer {', '.join(map(str, affected[:10]))}"
+        return affected
+
+    def purge(self, *targets: int | str) -> None:
+        """Erase answers or texts from the bot, its history and its files. This cannot be undone."""
+        from chatbot.knowledge.purging import purge
+
+        with self._engine.editing() as edit:
+            edit.erasing = True
+            for target in targets:
+                purge(edit.store, target)
+
+    def answers(self, search: str = "", *, topic: str | None = None, limit: int | None = None) -> list[Answer]:
+        """The stored answers, in order of id; with `search`, those that hold all its words."""
+        with self._engine.snapshot() as store, collector_paused():
+            return list(islice(editing.search(store, search, topic), limit))
+
+    def sources(self) -> dict[int, str]:
+        """The path of each `Answer.source`."""
+        with self._engine.snapshot() as store:
+            return store.sources()
+
+    def topics(self) -> list[str]:
+        with self._engine.snapshot() as store:
+            return editing.topics(store)
+
+    def history(self) -> list[Change]:
+        """Every change, newest first."""
+        with self._engine.snapshot() as store:
+            return history.changes(store)
+
+    def undo(self) -> Change:
+        """Reverse the newest change that still stands, and return it."""
+        with self._engine.editing() as edit:
+            return history.undo(edit.store)
+
+    def settings(self) -> settings.BotSettings:
+        with self._engine.snapshot() as store:
+            return settings.BotSettings.read(store)
+
+    def configure(self, **values: Any) -> None:
+        """Set `caution`, `synonyms`, or the wording of `decline`, `suggest`, `greeting`, `thanks` or `goodbye`."""
+        parsed = {name: settings.parse(name, value) for name, value in values.items()}
+        with self._changing(f"set {', '.join(parsed)}") as (store, _):
+            for name, value in parsed.items():
+                store.set(name, value)
+
+    def export(self, file: Pathlike, *, force: bool = False) -> int:
+        """Write the knowledge, in the format that the extension names. Return the number of answers."""
+        from chatbot.formats.export import export
+
+        entries = [Entry(answer.text, answer.phrasings, answer.details) for answer in self.answers()]
+        export(entries, Path(file), force)
+        return len(entries)
+
+    def copy(self, folder: Pathlike) -> None:
+        """Write a bot to hand to someone else, without history or proposals."""
+        target = Path(folder)
+        if target.is_file() or (target.is_dir() and any(target.iterdir())):
+            raise ChatbotError(f"{target}: already exists; copy to a new folder")
+        with (
+            replacing(target) as draft,
+            closing(Engine(draft, create=True)) as copy,
+            self._engine.responder() as original,
+            copy.editing() as edit,
+        ):
+            copy_knowledge(original.store, edit.store)
+            copy.adopt(edit.store, original.encoder, self._engine.encoder_place(original.store))
+            edit.vectors_from = original.index
+
+    def evaluate(self, test: Pathlike | None = None) -> Score:
+        """Score the bot on a file of questions and answers, or on its own phrasings, each left out in turn."""
+        from chatbot.evaluation.scoring import evaluate, read_cases
+
+        cases = read_cases(Path(test)) if test else None
+        with self._engine.responder() as responder:
+            return evaluate(responder, cases, str(test))
+
+    def learn(
+        self, *logs: Pathlike, agents: Sequence[str] = (), accept: bool = False, private: bool = False
+    ) -> LearnReport:
+        """Mine chat logs for proposals. `accept` takes new phrasings of known answers without review.
+
+        `agents` names who answers, where a log does not say. `private` includes Slack's direct and private channels.
+        """
+        from chatbot.learning.mining import learn
+
+        return learn(self._engine, [Path(log) for log in logs], agents, accept, private)
+
+    @property
+    def review(self) -> Review:
+        """Proposals, the owner's decisions on them, and feedback on replies."""
+        from chatbot.learning.review import Review
+
+        return Review(self._engine)
+
+    def retrain(
+        self, *logs: Pathlike, test: Pathlike | None = None, encoder: Pathlike | None = None, device: str = "auto"
+    ) -> RetrainReport:
+        """Fine-tune the bot's encoder, or try another one, and switch only if that measures better."""
+        from chatbot.learning.retraining import retrain
+
+        return retrain(
+            self._engine,
+            [Path(log) for log in logs],
+            Path(test) if test else None,
+            os.fspath(encoder) if encoder else None,
+            device,
+        )

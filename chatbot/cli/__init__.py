@@ -1,0 +1,52 @@
+"""The `chatbot` command. Each module parses, calls and prints; heavy imports wait until a command needs them."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+import typer
+
+from chatbot.cli import asking, keeping, learning, loading, scoring, training, vectors
+from chatbot.cli.common import notice
+from chatbot.errors import ChatbotError
+
+GROUPS = {
+    "Ask": (asking.chat, asking.ask, asking.serve),
+    "Keep the knowledge": (
+        loading.load, keeping.list_, keeping.add, keeping.edit, keeping.remove, keeping.history, keeping.undo,
+        keeping.config, loading.export, loading.copy,
+    ),
+    "Improve": (scoring.eval_, learning.learn, learning.review, learning.retrain),
+    "Train encoders": (training.train,),
+}  # fmt: skip
+
+
+def build_app(wanted: str) -> typer.Typer:
+    """With only the wanted command, if there is one: declaring them all would slow every start."""
+    app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+    app.callback(help="Answer questions from your own FAQ, offline.")(lambda: None)
+    commands = {command.__name__.rstrip("_"): (command, panel) for panel, group in GROUPS.items() for command in group}
+    for name in [wanted] if wanted in commands else commands:
+        app.command(name, rich_help_panel=commands[name][1])(commands[name][0])
+    if wanted not in commands:
+        app.add_typer(vectors.app, name="vectors", rich_help_panel="Train encoders")
+    return app
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        build_app(arguments[0] if arguments else "")(list(arguments), prog_name="chatbot")
+    except ChatbotError as error:
+        notice(f"error: {error}")
+        sys.exit(1)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except OSError as error:
+        notice(f"error: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}")
+        sys.exit(1)

@@ -1,0 +1,131 @@
+"""chat, ask and serve."""
+
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from chatbot.cli.common import (
+    BotOption,
+    EncoderOption,
+    JsonOption,
+    TopicOption,
+    bot_folder,
+    data_folder,
+    known_topic,
+    named_bot,
+    notice,
+    opened,
+    show,
+    show_json,
+)
+from chatbot.errors import ChatbotError, require
+from chatbot.files import DATA
+
+LONGEST_LINE = 1 << 20
+
+
+def chat(
+    files: Annotated[list[Path] | None, typer.Argument(help="QA files to chat over. Nothing is stored.")] = None,
+    bot: BotOption = None,
+    encoder: EncoderOption = None,
+    topic: TopicOption = None,
+    owner: Annotated[bool, typer.Option("--owner", help="Apply /good, /wrong and /teach at once.")] = False,
+    log: Annotated[bool, typer.Option(envvar="CHATBOT_LOG", help="Keep a private log of a stored bot's chats.")] = True,
+    question_column: Annotated[str | None, typer.Option(help="As for load.")] = None,
+    answer_column: Annotated[str | None, typer.Option(help="As for load.")] = None,
+) -> None:
+    """Chat over the files; else with your bot; else with the demo."""
+    from chatbot.bot import Bot
+    from chatbot.fronts.chat import Chat
+    from chatbot.fronts.chatlog import ChatLog
+    from chatbot.knowledge.store import Store
+
+    if files and bot:
+        raise ChatbotError("name files or --bot, not both; `chatbot load` adds files to a bot")
+    if not files and not named_bot(bot) and not Store.exists(bot_folder(bot)):
+        notice("You have no bot yet, so this is the demo: a shop's FAQ. For your own, run `chatbot chat FILE`.")
+        files = [DATA / "demo.csv"]
+    if files:
+        memory = Bot.in_memory()
+        report = memory.load(*files, encoder=encoder, question_column=question_column, answer_column=answer_column)
+        for file in report.files:
+            if file.skipped:
+                notice(
+                    f"{Path(file.path).name}: skipped {file.skipped[0]}"
+                    + (f" (and {len(file.skipped) - 1} more)" if file.skipped[1:] else "")
+                )
+        for note in report.notes:
+            notice(note)
+        return Chat(memory, owner=True, topic=known_topic(memory, topic)).run()
+    if encoder:
+        raise ChatbotError("--encoder goes with files; `chatbot retrain --encoder` changes a stored bot's")
+    with opened(bot) as stored:
+        return Chat(
+            stored, owner, known_topic(stored, topic), ChatLog.of(bot_folder(bot), data_folder()) if log else None
+        ).run()
+
+
+def _waiting_lines() -> Iterator[list[str]]:
+    """Whatever whole lines have arrived: a file comes in large batches, and a program that waits gets its reply."""
+    rest = b""
+    while data := sys.stdin.buffer.read1(1 << 16):  # type: ignore[union-attr]
+        *lines, rest = (rest[:LONGEST_LINE] + data).split(b"\n")
+        yield [line.decode(errors="replace") for line in lines]
+    if rest:
+        yield [rest.decode(errors="replace")]
+
+
+def ask(
+    question: Annotated[
+        list[str] | None, typer.Argument(help="With none, each line of the input is a question.")
+    ] = None,
+    bot: BotOption = None,
+    topic: TopicOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Answer one question, or one for each input line."""
+    with opened(bot) as stored:
+        settings, topic = stored.settings(), known_topic(stored, topic)
+        for questions in [[" ".join(question)]] if question else _waiting_lines():
+            for reply in stored.ask_many(questions, topic=topic):
+                if as_json:
+                    show_json(reply.to_dict())
+                    continue
+                text = reply.display or reply.note or (settings.suggest if reply.suggestions else settings.decline)
+                lines = [
+                    text,
+                    *(f"  {number}. {option.question}" for number, option in enumerate(reply.suggestions, 1)),
+                ]
+                show("\n".join(lines) if question else " ".join(" ".join(lines).split()))
+            sys.stdout.flush()
+
+
+def serve(
+    bot: BotOption = None,
+    host: Annotated[str, typer.Option(help="Any address but loopback needs a token.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=1, max=65535)] = 8000,
+    workers: Annotated[int, typer.Option(min=1, help="Processes. They share the index.")] = 1,
+    token: Annotated[
+        str | None, typer.Option(envvar="CHATBOT_TOKEN", help="The bearer token that clients must send.")
+    ] = None,
+    allow_host: Annotated[list[str] | None, typer.Option(help="A name that clients reach the server by.")] = None,
+    allow_origin: Annotated[
+        list[str] | None, typer.Option(help="A web page's origin that may call the server.")
+    ] = None,
+    log: Annotated[bool, typer.Option("--log", help="Keep a private log of questions, for `learn`.")] = False,
+) -> None:
+    """Answer over HTTP, with an OpenAI-style API too."""
+    require("serve", "`chatbot serve`")
+    # One reply is too small to share among threads, and idle ones would spin against the other workers.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    from chatbot.fronts.access import Access
+    from chatbot.fronts.server import run
+
+    access = Access.for_address(host, token, allow_host or [], allow_origin or [])
+    with opened(bot) as stored:
+        stored.ask("")  # A broken bot should stop the server now, not fail its first client.
+    run(bot_folder(bot), host, port, workers, access, data_folder() if log else None)

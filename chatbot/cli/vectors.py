@@ -1,0 +1,89 @@
+"""vectors similar, analogy, compare, eval and export."""
+
+import os
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from chatbot.cli.common import ForceOption, JsonOption, notice, short, show, show_json
+from chatbot.errors import ChatbotError
+
+if TYPE_CHECKING:
+    from chatbot.evaluation.vectors import WordVectors
+
+app = typer.Typer(no_args_is_help=True, help="Use a model directly.")
+ModelArgument = Annotated[str, typer.Argument(help="A model folder, skipthought or sgns.")]
+TopOption = Annotated[int, typer.Option("--top", "-n", min=1, help="How many to list.")]
+
+
+def _open(model: str) -> "WordVectors":
+    from chatbot.encoders import model_folder
+    from chatbot.encoders.folder import read_model
+    from chatbot.evaluation.vectors import WordVectors
+
+    return WordVectors(read_model(model_folder(model)))
+
+
+def _show_ranked(found: list[tuple[str, float]]) -> None:
+    for word, value in found:
+        show(f"{value:.3f}  {word}")
+
+
+@app.command()
+def similar(model: ModelArgument, word: str, top: TopOption = 10) -> None:
+    """The words closest to one."""
+    _show_ranked(_open(model).similar([word], count=top))
+
+
+@app.command()
+def analogy(model: ModelArgument, a: str, b: str, c: str, top: TopOption = 5) -> None:
+    """A is to B as C is to what? For example: man king woman."""
+    _show_ranked(_open(model).similar([b, c], [a], top))
+
+
+@app.command()
+def compare(model: ModelArgument, one: str, other: str) -> None:
+    """The cosine of two sentences, or of two text files."""
+    from chatbot.encoders import load_encoder
+    from chatbot.encoders.base import unit
+    from chatbot.text.corpus import sentences
+
+    encoder, means = load_encoder(model), []
+    for text in (one, other):
+        if not (is_file := os.path.isfile(text)) and " " not in text and text.endswith((".txt", ".md")):  # noqa: PTH113
+            raise ChatbotError(f"{text}: no such file")
+        means.append(
+            unit(encoder.encode(list(filter(None, sentences([Path(text)]))) if is_file else [text]).sum(axis=0))
+        )
+        if not means[-1].any():
+            raise ChatbotError(f"the model knows no word of {short(text)!r}")
+    show(f"{means[0] @ means[1]:.3f}")
+
+
+@app.command("eval")
+def eval_(
+    model: ModelArgument,
+    files: Annotated[list[Path], typer.Argument(help="Analogies, or pairs of words or sentences with a score.")],
+    as_json: JsonOption = False,
+) -> None:
+    """Score the model on analogy, word-similarity and sentence-similarity files."""
+    from chatbot.evaluation.similarity import evaluate_file
+
+    vectors = _open(model)
+    for file in files:
+        for result in evaluate_file(vectors, file):
+            if as_json:
+                show_json({"file": str(file), **asdict(result)})
+            else:
+                show(f"{file.name}: {result.task} {100 * result.value:.1f} ({result.used:,} of {result.total:,} rows)")
+
+
+@app.command()
+def export(
+    model: ModelArgument, file: Annotated[Path, typer.Argument(help=".txt, .vec or .bin")], force: ForceOption = False
+) -> None:
+    """Write the vectors in word2vec's format, the most frequent first."""
+    _open(model).export(file, force)
+    notice(f"Wrote {file}.")

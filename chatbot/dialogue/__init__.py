@@ -1,0 +1,1 @@
+"""A conversation's state: follow-ups, fragments and small talk."""

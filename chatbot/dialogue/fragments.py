@@ -1,0 +1,100 @@
+"""Read a fragment, such as "and on Sundays?" or "how much is it?", with the question before it."""
+
+import re
+
+from chatbot.retrieval.guards import Reading
+from chatbot.retrieval.reply import Reply
+from chatbot.retrieval.responder import Responder
+from chatbot.text.english import FUNCTION_WORDS, weight
+from chatbot.text.normalize import words
+
+CLEARLY_BETTER = 0.1
+_ELLIPSIS = re.compile(
+    r"(?:(?:ok|okay|so|and|but) )*(?:(?:what|how) about|what if|same for|and|or|even|also|(?=(?:on|in|to|for|at|from"
+    r"|with|by) ))\b ?(.*)|那(.+)呢"
+)
+_CLAUSE = re.compile(r"(?:how|what|what's|when|where|which|who|why|can|could|do|does|is|are|will|i|my)\b")
+_PRONOUNS = {"it", "its", "it's", "they", "them", "that", "those", "this", "these", "one", "there"}
+# These say what is asked about a thing, not which thing.
+_ASPECTS = {
+    "long",
+    "cost",
+    "take",
+    "many",
+    "often",
+    "get",
+    "need",
+    "work",
+    "use",
+    "price",
+    "free",
+    "big",
+    "far",
+    "back",
+    "again",
+    "still",
+}
+
+
+def _content(found: list[str]) -> list[str]:
+    return [word for word in found if word not in FUNCTION_WORDS]
+
+
+def _points_back(said: list[str], at: int) -> bool:
+    """Not in "is there", "is it possible" or "does this jacket fit"."""
+    word, following = said[at], said[at + 1 : at + 3]
+    if word == "there":
+        return not {"is", "are"} & set(said)
+    before_noun = len(following) == 2 and following[0] not in FUNCTION_WORDS | _ASPECTS
+    is_article = word in ("this", "that", "these", "those", "one") and before_noun
+    return word in _PRONOUNS and "possible" not in said and not is_article
+
+
+def _rewrites(fragment: list[str], previous: list[str]) -> tuple[list[str], list[str]]:
+    """Whole questions that the fragment may stand for, and its own words that the answer should bear on."""
+    ellipsis, topic = _ELLIPSIS.fullmatch(" ".join(fragment)), _content(previous)
+    rest = (ellipsis[1] or ellipsis[2] or "").split() if ellipsis else fragment
+    own = _content(rest)
+    if not topic or not rest:
+        return [], own
+    if ellipsis and not _CLAUSE.match(" ".join(rest)):
+        # The fragment adds to the last question, or takes the place of a word or two of it.
+        kept = [
+            [word for word in previous if word not in topic[at : at + size]]
+            for size in (1, 2)
+            for at in range(len(topic))
+        ]
+        return [" ".join(base + rest) for base in (previous, *kept[-12:]) if _content(base)] if 0 < len(
+            own
+        ) <= 3 else [], own
+    pronouns = [at for at in range(len(rest)) if _points_back(rest, at)]
+    named = [word for word in own if word not in _ASPECTS]
+    if not (len(named) <= 2 if pronouns else not named and len(rest) <= 4):
+        return [], own
+    at = pronouns[-1] if pronouns else len(rest)
+    things = {
+        " ".join(part)
+        for part in (topic[-1:], topic[-2:], topic[:1], topic[1:][-3:], topic[-4:], [max(topic, key=weight)])
+        if part
+    }
+    return [" ".join([*rest[:at], thing, *rest[at + 1 :]]) for thing in sorted(things)], own
+
+
+def in_context(
+    responder: Responder, text: str, alone: Reply, previous: str, last: int | None, topic: str | None
+) -> tuple[str, Reply] | None:
+    """The whole question and its reply, if the text is a fragment and that is clearly the better match."""
+    rewrites, own = _rewrites(words(text), responder.clean(previous).split())
+    readings = []
+    for rewrite, reply in zip(rewrites, responder.replies(rewrites, topic), strict=True):
+        if reply.kind == "decline" or (match := reply.candidates[0]).guard:
+            continue
+        # The old question's words can carry a match by themselves, so the fragment's must count for something.
+        said = [match.answer, *responder.store.answer(match.id).phrasings[:20]]
+        bears = not own or Reading(" ".join(own)).coverage(list(map(responder.reading, said)))[0] > 0.4
+        if bears or (match.id != last and reply.kind == "answer" and not Reading(" ".join(own)).names):
+            readings.append((bears, reply.confidence, rewrite, reply))
+    if not readings or alone.confidence == 1:
+        return None
+    _, confidence, rewrite, reply = max(readings, key=lambda reading: reading[:2])
+    return (rewrite, reply) if confidence > min(alone.confidence + CLEARLY_BETTER, 0.95) else None

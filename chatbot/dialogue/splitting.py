@@ -1,0 +1,18 @@
+"""Find the separate questions in one message."""
+
+import re
+
+from chatbot.text.smalltalk import small_talk
+
+MOST_PARTS = 4
+_ASKING = r"(?:how|what|when|where|which|who|why|(?:can|could|do|does|is|are|will|may) (?:i|you|we|it|there|the|my))\b"
+_BOUNDARY = re.compile(
+    rf"(?<=[?？])\s*(?=\w)|[,;.]?\s+(?:and|also|plus)(?: also)?,?\s+(?={_ASKING})|[.!;]\s+(?=(?:also|and)\b)", re.I
+)
+_QUESTION = re.compile(rf"[?？]\s*$|^\W*(?:(?:hi|hello|hey|also|and)\W+)*{_ASKING}", re.I)
+
+
+def separate_questions(text: str) -> list[str]:
+    """Two or more parts that each ask something; else nothing."""
+    parts = [part.strip() for part in _BOUNDARY.split(text) if part.strip() and not small_talk(part)]
+    return parts if 1 < len(parts) <= MOST_PARTS and all(_QUESTION.search(part) for part in parts) else []

@@ -1,0 +1,1 @@
+"""Scores bots, word vectors and sentence vectors."""

@@ -1,0 +1,175 @@
+"""How often a bot is right, how far its confidence can be trusted, and where it goes wrong."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from chatbot.errors import ChatbotError
+from chatbot.formats.reading import read_file
+from chatbot.knowledge.entry import Answer
+from chatbot.retrieval.reply import Reply
+from chatbot.retrieval.responder import Responder
+from chatbot.text.normalize import exact_key, squeeze
+
+CUT_OFFS = (0.0, 0.3, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
+LISTED = 10
+MOST_LEFT_OUT = 10_000
+
+
+class Case(NamedTuple):
+    """An empty answer marks a question that is out of scope."""
+
+    question: str
+    answer: str
+
+
+@dataclass
+class Miss:
+    question: str
+    expected: str | None
+    given: str
+    matched: str
+    confidence: float
+
+
+@dataclass
+class Confusion:
+    """Two answers, each named by its id and first question."""
+
+    one: str
+    other: str
+    count: int
+
+
+@dataclass
+class Point:
+    """At this cut-off: the share of in-scope questions answered, and the share of all answers that are right."""
+
+    confidence: float
+    coverage: float
+    precision: float | None
+
+
+@dataclass
+class Score:
+    """Shares run from 0 to 1. `answered_right`, `answered_wrong` and `out_of_scope_answered` use the bot's caution."""
+
+    in_scope: int
+    out_of_scope: int
+    top1: float
+    top3: float
+    right_at_90: float
+    answered_right: float
+    answered_wrong: float
+    out_of_scope_answered: float | None
+    curve: list[Point]
+    misses: list[Miss]
+    confused: list[Confusion]
+
+
+def read_cases(path: Path) -> list[Case]:
+    entries = read_file(path, keep_unanswered=True).entries
+    return [Case(question, entry.answer) for entry in entries for question in entry.questions]
+
+
+def right_at(precision: float, confidence: np.ndarray, right: np.ndarray, in_scope: int) -> float:
+    """The share of in-scope questions answered right at the lowest cut-off that keeps this precision."""
+    order = np.argsort(-confidence, kind="stable")
+    hits = np.cumsum(right[order])
+    cut = np.append(np.diff(confidence[order]) != 0, True)  # A cut-off cannot split a tie.
+    return float(hits[cut & (hits >= precision * np.arange(1, len(hits) + 1))].max(initial=0) / max(in_scope, 1))
+
+
+def ranks(cases: Sequence[Case], replies: Sequence[Reply]) -> np.ndarray:
+    """The place of the right answer among each reply's candidates, from 0; 99 if it is not there."""
+    return np.array(
+        [
+            next(
+                (
+                    at
+                    for at, c in enumerate(reply.candidates)
+                    if c.answer == case.answer or squeeze(c.answer) == squeeze(case.answer)
+                ),
+                99,
+            )
+            for case, reply in zip(cases, replies, strict=True)
+        ]
+    )
+
+
+def score(cases: Sequence[Case], replies: Sequence[Reply], names: dict[str, str] | None = None) -> Score:
+    """`names` gives a short name for each answer's text."""
+    place, inside = ranks(cases, replies), np.array([bool(case.answer) for case in cases])
+    confidence, stated = (
+        np.array([reply.confidence for reply in replies]),
+        np.array([reply.kind == "answer" for reply in replies]),
+    )
+    right, count, names = place == 0, max(int(inside.sum()), 1), names or {}
+    wrong = [
+        (case, reply) for case, reply, hit in zip(cases, replies, right, strict=True) if not hit and reply.candidates
+    ]
+    wrong.sort(key=lambda pair: -pair[1].confidence)
+    pairs = Counter(tuple(sorted((case.answer, reply.candidates[0].answer))) for case, reply in wrong if case.answer)
+    return Score(
+        in_scope=int(inside.sum()),
+        out_of_scope=int((~inside).sum()),
+        top1=float(right.sum() / count),
+        top3=float((place < 3).sum() / count),
+        right_at_90=right_at(0.9, confidence, right, count),
+        answered_right=float((stated & right).sum() / count),
+        answered_wrong=float((stated & inside & ~right).sum() / count),
+        out_of_scope_answered=None if inside.all() else float(stated[~inside].mean()),
+        curve=[
+            Point(cut, float((taken & inside).sum() / count), float(right[taken].mean()) if taken.any() else None)
+            for cut in CUT_OFFS
+            for taken in [confidence >= cut]
+        ],
+        misses=[
+            Miss(c.question, c.answer or None, r.candidates[0].answer, r.candidates[0].question, r.confidence)
+            for c, r in wrong[:LISTED]
+        ],
+        confused=[
+            Confusion(names.get(one, one), names.get(other, other), times)
+            for (one, other), times in pairs.most_common(LISTED)
+        ],
+    )
+
+
+def _left_out(answers: Sequence[Answer]) -> tuple[list[Case], list[tuple[int, Sequence[int]]]]:
+    """Each distinct phrasing of the answers that have several, and the positions to hide while it is asked."""
+    cases, hidden = [], list[tuple[int, Sequence[int]]]()
+    for answer in answers:
+        phrasings, same = answer.phrasings, dict[str, list[int]]()
+        for position, phrasing in enumerate(phrasings):
+            same.setdefault(exact_key(phrasing), []).append(position)
+        for positions in same.values() if len(same) > 1 and not answer.details.context_only else ():
+            cases.append(Case(phrasings[positions[0]], answer.text))
+            hidden.append((answer.id, positions))
+    step = -(-len(cases) // MOST_LEFT_OUT) or 1
+    return cases[::step], hidden[::step]
+
+
+def evaluate(responder: Responder, cases: Sequence[Case] | None, origin: str = "the test") -> Score:
+    """With no cases, ask the bot its own phrasings, each left out in turn."""
+    answers, hidden = list(responder.store.answers()), None
+    if cases is None:
+        cases, hidden = _left_out(answers)
+        if not cases:
+            raise ChatbotError(
+                "no answer has a second phrasing to leave out; give a test file of questions and answers"
+            )
+    else:
+        stored = {squeeze(answer.text) for answer in answers}
+        expected = [case.answer for case in cases if case.answer]
+        unknown = [answer for answer in expected if squeeze(answer) not in stored]
+        if 2 * len(unknown) > len(expected):
+            raise ChatbotError(
+                f"{origin}: {len(unknown)} of its {len(expected)} answers are not in the bot, such as "
+                f'"{unknown[0][:60]}"'
+            )
+    replies = list(map(responder.reply, responder.verdicts([case.question for case in cases], without=hidden)))
+    return score(cases, replies, {answer.text: f"{answer.id}: {answer.phrasings[0]}" for answer in reversed(answers)})

@@ -1,0 +1,169 @@
+"""The chat loop and its slash commands."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from chatbot.bot import Bot
+from chatbot.dialogue.conversation import Part
+from chatbot.errors import ChatbotError
+from chatbot.fronts.chatlog import ChatLog
+from chatbot.fronts.screens import Pipes, Terminal
+from chatbot.text.normalize import fold, squeeze
+
+HELP = {
+    "/help": "list the commands",
+    "/why": "show how the last reply was chosen",
+    "/good": "the last answer was right",
+    "/wrong": "the last answer was wrong",
+    "/teach": "give the answer to the last question: /teach ANSWER, /teach #ID or /teach QUESTION => ANSWER",
+    "/topic": "list the topics, keep to one (/topic NAME), or to none (/topic all)",
+    "/new": "forget the conversation so far",
+    "/quit": "leave; Ctrl-D does too",
+}
+GUARDS = {
+    "number": "a number or code differs",
+    "name": "a name differs",
+    "negation": "one denies what the other says",
+    "opposite": "they ask for opposite things",
+    "direction": "they go in opposite directions",
+}
+
+
+class Chat:
+    def __init__(self, bot: Bot, owner: bool = False, topic: str | None = None, log: ChatLog | None = None) -> None:
+        self.bot, self.owner, self.log = bot, owner, log
+        self.conversation = bot.conversation(topic=topic)
+        self.taught = self.leaving = False
+        on_terminal = sys.stdin.isatty() and sys.stdout.isatty()
+        self.screen = Terminal(HELP, log.earlier_messages() if log else []) if on_terminal else Pipes()
+        self.commands: dict[str, Callable[[str], None]] = {
+            "/help": self.help, "/why": self.why, "/good": self.good, "/wrong": self.wrong, "/teach": self.teach,
+            "/topic": self.topic, "/topics": self.topic, "/new": self.new, "/quit": self.quit, "/exit": self.quit,
+        }  # fmt: skip
+
+    def run(self) -> None:
+        self.bot.ask("")  # Load the encoder now: a fault shows at once, and the first reply is as quick as the rest.
+        if self.log and not self.log.path.exists():
+            self.screen.notice(
+                f"Chats are logged to {self.log.path}, for `chatbot learn`, with personal details masked. Only you "
+                "can read it; --no-log turns it off."
+            )
+        if self.screen.interactive:
+            self.screen.notice("Ask a question. /help lists the commands; Ctrl-D leaves.")
+        while not self.leaving and (line := self.screen.read()) is not None:
+            try:
+                self.handle(line.strip().lstrip("\ufeff"))
+            except ChatbotError as error:
+                self.screen.notice(f"error: {error}")
+        if self.taught and self.bot.folder is None:
+            self.offer_to_save()
+
+    def handle(self, line: str) -> None:
+        name, _, argument = line.partition(" ")
+        if name.lower() in self.commands:
+            self.commands[name.lower()](argument.strip())
+        elif name.startswith("/") and name[1:].isalpha() and not argument:
+            self.screen.notice(f"There is no command {name}; /help lists them.")
+        elif line or not self.screen.interactive:
+            response = self.conversation.say(line)
+            self.screen.respond(response)
+            for part in response.parts:
+                if part.picked and part.reply and part.reply.id:
+                    self.note_pick(part.question, part.reply.id)
+                if self.log and part.reply and line:
+                    self.log.write(part.question, part.reply, part.picked)
+
+    def note_pick(self, question: str, answer: int) -> None:
+        try:
+            self.bot.review.good(question, answer, self.owner)
+        except ChatbotError:
+            if self.owner:  # A visitor need not hear that the bot is read-only or busy.
+                raise
+
+    def last(self, answered: bool = False) -> Part:
+        part = self.conversation.last
+        if part is None or part.reply is None or (answered and part.reply.id is None):
+            raise ChatbotError("there is no answer to judge yet" if answered else "ask a question first")
+        return part
+
+    def noted(self, applied: str) -> None:
+        self.taught = True
+        self.screen.write(applied if self.owner else "Thank you. The bot's owner will review it.")
+
+    def help(self, _: str) -> None:
+        self.screen.write(
+            "\n".join([*(f"{name:<7} {text}" for name, text in HELP.items()), "Type a number to pick from a list."])
+        )
+
+    def why(self, _: str) -> None:
+        part = self.last()
+        assert part.reply
+        reply, lines = part.reply, [f"Read as: {part.question}"]
+        lines.append(f"Confidence {reply.confidence:.2f}; an answer needs {self.bot.settings().caution:.2f}.")
+        if reply.source:
+            where = [Path(reply.source.file).name, reply.source.place] if reply.source.file else ["added in the bot"]
+            lines.append("Source: " + ", ".join(filter(None, [*where, reply.source.link])))
+        for place, candidate in enumerate(reply.candidates):
+            guard = f"; guard: {GUARDS[candidate.guard]}" if candidate.guard else ""
+            lines.append(
+                f"{'Runner-up' if place else 'Closest'}: {candidate.question} (#{candidate.id}, score "
+                f"{candidate.score:.2f}{guard})"
+            )
+        self.screen.write("\n".join(lines))
+
+    def good(self, _: str) -> None:
+        part = self.last(answered=True)
+        assert part.reply and part.reply.id
+        self.bot.review.good(part.question, part.reply.id, self.owner)
+        self.noted("Remembered.")
+
+    def wrong(self, _: str) -> None:
+        part = self.last(answered=True)
+        assert part.reply and part.reply.id
+        self.bot.review.wrong(part.question, part.reply.id, self.owner)
+        self.noted("I will not give that answer to this question again. /teach gives the right one.")
+        if (others := self.conversation.offer_others()).parts:
+            self.screen.respond(others)
+
+    def teach(self, argument: str) -> None:
+        question, arrow, answer = argument.partition("=>")
+        if not arrow:
+            question = self.last().question
+            answer = argument or self.screen.ask("The answer: ")
+        if not (answer := answer.strip()):
+            raise ChatbotError(HELP["/teach"])
+        if answer.startswith("#") and answer[1:].isdecimal() and len(answer) < 18:
+            self.bot.review.good(squeeze(question), int(answer[1:]), self.owner)
+        else:
+            self.bot.review.teach(squeeze(question), answer, self.owner)
+        self.noted("Learned.")
+
+    def topic(self, name: str) -> None:
+        topics = {fold(topic): topic for topic in self.bot.topics()}
+        if name and (fold(name) in topics or name == "all"):
+            self.conversation.topic = topics.get(fold(name))
+            self.screen.write(f"Keeping to {self.conversation.topic}." if self.conversation.topic else "All topics.")
+        else:
+            self.screen.write(f"Topics: {', '.join(topics.values())}" if topics else "This bot has no topics.")
+
+    def new(self, _: str) -> None:
+        self.conversation = self.bot.conversation(topic=self.conversation.topic)
+        self.screen.write("Starting afresh.")
+
+    def quit(self, _: str) -> None:
+        self.leaving = True
+
+    def offer_to_save(self) -> None:
+        if not self.screen.interactive:
+            self.screen.notice(
+                "What you taught was not stored. To keep it, `chatbot load` the file and chat with --owner."
+            )
+        while name := self.screen.ask("Save the FAQ with what you taught (Ctrl-C discards it): ", "taught.csv"):
+            try:
+                self.bot.export(Path(name).expanduser())
+            except ChatbotError as error:
+                self.screen.notice(f"error: {error}".replace("add --force to replace it", "choose another name"))
+            else:
+                return self.screen.notice(f"Saved to {name}.")
+        return None

@@ -1,0 +1,88 @@
+"""Review proposals in a terminal, one key each."""
+
+import typer
+
+from chatbot.bot import Bot
+from chatbot.errors import ChatbotError
+from chatbot.fronts.screens import Terminal
+from chatbot.learning.proposals import Proposal
+
+TITLES = {
+    "phrasing": "a new phrasing of a known answer",
+    "answer": "a new question and answer",
+    "unanswered": "questions with no answer",
+    "wrong": "an answer marked wrong",
+}
+KEYS = "a accept   e edit   t attach to another answer   r reject   s skip   u undo   q quit"
+SHOWN_QUESTIONS = 5
+
+
+def describe(item: Proposal) -> str:
+    lines = [f"Proposal {item.id}: {TITLES[item.kind]}, asked {item.count}×"]
+    lines += [f"  Q: {question}" for question in item.questions[:SHOWN_QUESTIONS]]
+    if more := item.questions[SHOWN_QUESTIONS:]:
+        lines.append(f"     and {len(more)} more")
+    if item.answer:
+        lines.append(f"  A: {item.answer}" + (f" (#{item.answer_id})" if item.answer_id else ""))
+    return "\n".join([*lines, *(f"  from {evidence}" for evidence in item.evidence)])
+
+
+def _attach(bot: Bot, screen: Terminal, item: Proposal, number: int) -> bool:
+    search = item.questions[0]
+    while search:
+        candidates = bot.ask(search).candidates
+        screen.write(
+            "\n".join(f"  #{c.id}  {c.question}: {c.answer[:80]}" for c in candidates) or "No answer is close."
+        )
+        search = screen.ask("An answer's #, or words to search for: ")
+        if search.lstrip("#").isdecimal():
+            bot.review.attach(number, int(search.lstrip("#")[:17]))
+            return True
+    return False
+
+
+def _decide(bot: Bot, screen: Terminal, item: Proposal, key: str) -> bool:
+    """Whether the key settled the proposal."""
+    number = item.id or 0
+    if key == "r":
+        bot.review.reject(number)
+    elif key == "t":
+        return _attach(bot, screen, item, number)
+    elif key == "a" and item.kind != "unanswered":
+        bot.review.accept(number)
+    elif key in ("a", "e"):
+        if not (question := screen.ask("Question: ", item.questions[0])):
+            return False
+        answer = (
+            None if item.kind == "phrasing" else screen.ask("Answer: ", item.answer if item.kind == "answer" else "")
+        )
+        if answer == "":
+            return False
+        bot.review.accept(number, answer=answer, question=None if question == item.questions[0] else question)
+    return key in ("a", "e", "r")
+
+
+def review_each(bot: Bot) -> None:
+    screen, waiting, at, decided = Terminal({}, []), bot.review.pending(), 0, list[tuple[int, int]]()
+    while at < len(waiting):
+        screen.write(f"({at + 1} of {len(waiting)}) {describe(waiting[at])}")
+        if waiting[at].kind == "answer" and (now := bot.ask(waiting[at].questions[0]).display):
+            screen.notice(f"The bot now answers: {now[:200]}")
+        screen.notice(KEYS)
+        try:
+            key = typer.getchar().lower()
+        except (KeyboardInterrupt, EOFError):
+            return
+        try:
+            if key == "q":
+                return
+            if key == "u" and decided and decided[-1][1] == next(c.id for c in bot.history() if not c.undone):
+                bot.undo()
+                at = decided.pop()[0]
+            elif key == "s":
+                at += 1
+            elif _decide(bot, screen, waiting[at], key):
+                decided.append((at, bot.history()[0].id))
+                at += 1
+        except ChatbotError as error:
+            screen.notice(f"error: {error}")

@@ -1,0 +1,1 @@
+"""Mines logs, queues proposals for review, retrains and checks the result."""

@@ -1,0 +1,156 @@
+"""Retrain a bot's encoder, or try another, and switch only if it measures better."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from zlib import crc32
+
+from chatbot.encoders import Encoder, encoder_of, load_encoder
+from chatbot.encoders.base import TokenEncoder
+from chatbot.encoders.folder import Model
+from chatbot.errors import ChatbotError, require
+from chatbot.evaluation.scoring import Case, Score, evaluate, read_cases
+from chatbot.files import DATA
+from chatbot.formats.logs.log import Log
+from chatbot.formats.logs.reading import read_logs
+from chatbot.knowledge import history
+from chatbot.knowledge.entry import Answer, Entry
+from chatbot.learning.exchanges import names_in
+from chatbot.retrieval.engine import Engine, scratch_responder
+from chatbot.retrieval.index import Index
+from chatbot.retrieval.responder import Responder
+from chatbot.text.corpus import sentences
+from chatbot.text.normalize import exact_key, printable, squeeze
+from chatbot.text.privacy import mask
+
+FEWEST_CASES, HELD_OUT = 20, 1000
+
+
+@dataclass
+class RetrainReport:
+    """`old` and `new` are None when there was too little to compare on."""
+
+    switched: bool
+    reason: str
+    old: Score | None = None
+    new: Score | None = None
+    notes: list[str] = field(default_factory=list)
+
+
+def merit(score: Score) -> float:
+    """Right first candidates, and right answers net of wrong ones, per question asked."""
+    wrongly_answered = score.answered_wrong * score.in_scope + (score.out_of_scope_answered or 0) * score.out_of_scope
+    return ((score.top1 + score.answered_right) * score.in_scope - wrongly_answered) / (
+        score.in_scope + score.out_of_scope
+    )
+
+
+def _split(answers: Sequence[Answer]) -> tuple[list[Entry], list[Case]]:
+    """Hold out phrasings by their hash, so that a later retrain is not tested on what an earlier one learned."""
+    share = min(0.3, max(0.05, HELD_OUT / max(1, sum(len(answer.phrasings) for answer in answers))))
+    entries, cases = [], []
+    for answer in answers:
+        first = exact_key(answer.phrasings[0])
+        held = {
+            key: p for p in answer.phrasings if (key := exact_key(p)) != first and crc32(key.encode()) < share * 2**32
+        }
+        entries.append(Entry(answer.text, [p for p in answer.phrasings if exact_key(p) not in held]))
+        cases += [Case(phrasing, answer.text) for phrasing in held.values()]
+    return entries, cases
+
+
+def _masked_lines(logs: Sequence[Log]) -> Iterator[str]:
+    for log in logs:
+        yield from (squeeze(printable(mask(question))) for question, _, _, _ in log.own)
+        shared = names_in(log, []) if log.other_names else None
+        for dialogue in log.dialogues:
+            names = shared or names_in(log, dialogue)
+            yield from (squeeze(printable(mask(message.text, names))) for message in dialogue if message.text.strip())
+            yield ""
+
+
+def _on_raw_text(model: Model, lines: list[str], device: str) -> Model | None:
+    """More of the model's own unsupervised training."""
+    from chatbot.training.run import train
+    from chatbot.training.settings import Settings
+
+    with tempfile.TemporaryDirectory() as folder:
+        model.write(start := Path(folder, "start"))
+        Path(folder, "logs.txt").write_bytes("\n".join(lines).encode())
+        settings = Settings(
+            "skipthought" if model.kind == "gru" else "sgns",
+            start=str(start),
+            epochs=2 if model.kind == "gru" else None,
+        )
+        return train(settings, [Path(folder, "logs.txt")], Path(folder, "out"), device=device)
+
+
+def _tuned(
+    bot: Responder, entries: list[Entry], logs: Sequence[Log], device: str, notes: list[str]
+) -> Iterator[Encoder]:
+    from chatbot.training.finetune import finetune
+
+    assert isinstance(bot.encoder, TokenEncoder)
+    starts, groups = [bot.encoder.model], dict[str, list[str]]()
+    if logs and starts[0].training.get("model") == "distill":
+        notes.append("The logs' raw text was not used: it does not help a distilled encoder.")
+    elif logs:
+        try:
+            starts += filter(None, [_on_raw_text(starts[0], list(_masked_lines(logs)), device)])
+        except ChatbotError:
+            notes.append("The logs have too little running text to train on.")
+    for entry in entries:
+        groups.setdefault(entry.answer, []).extend(map(bot.clean, entry.questions))
+    background = [
+        " ".join(line.split()[:12]) for line in sentences([DATA / "reference.txt", DATA / "corpus.txt"]) if line
+    ]
+    for start in starts:
+        yield encoder_of(finetune(start, list(groups.values()), background, device))
+
+
+def retrain(engine: Engine, log_paths: list[Path], test: Path | None, other: str | None, device: str) -> RetrainReport:
+    logs, cases, notes = read_logs(log_paths), read_cases(test) if test else None, list[str]()
+    with engine.responder() as bot:
+        answers = [answer for answer in bot.store.answers() if not answer.details.context_only]
+    if not other:
+        require("train", "Retraining")
+        if not isinstance(bot.encoder, TokenEncoder):
+            raise ChatbotError(
+                f"{bot.settings.encoder} cannot be tuned; `chatbot train distill` makes a student that can"
+            )
+    challenger = load_encoder(other) if other else None
+    entries, held_out = (
+        ([Entry(answer.text, answer.phrasings) for answer in answers], cases) if cases else _split(answers)
+    )
+    if challenger and not cases and len(held_out) < FEWEST_CASES:
+        # Nothing is trained, so every phrasing can be left out in turn.
+        entries, held_out = [Entry(answer.text, answer.phrasings) for answer in answers], []
+    count = sum(bool(case.answer) for case in held_out) or sum(
+        len(e.questions) for e in entries if challenger and len(e.questions) > 1
+    )
+    if count < FEWEST_CASES or len(entries) < 2:
+        return RetrainReport(
+            False,
+            f"Too little to compare on: {count} questions, and it takes {FEWEST_CASES}. Add phrasings, or give "
+            "--test FILE. The encoder is unchanged.",
+        )
+
+    def measure(encoder: Encoder) -> tuple[Score, Encoder, Index]:
+        trial = scratch_responder(entries, encoder, bot.index, bot.settings.synonyms, bot.settings.caution)
+        return evaluate(trial, held_out or None, str(test)), encoder, trial.index
+
+    old = measure(bot.encoder)[0]
+    new, encoder, index = max(
+        map(measure, [challenger] if challenger else _tuned(bot, entries, logs, device, notes)),
+        key=lambda found: merit(found[0]),
+    )
+    if new.top1 < old.top1 or merit(new) <= merit(old):
+        return RetrainReport(False, "The new encoder is not better, so the old one stays.", old, new, notes)
+    summary = f"retrain{f' with {Path(other).name}' if other else ''}: top-1 {old.top1:.1%} to {new.top1:.1%}"
+    with engine.editing() as edit, history.recording(edit.store, summary):
+        engine.adopt(edit.store, encoder, other)
+        edit.vectors_from = index
+    return RetrainReport(
+        True, "The new encoder is better, and the bot now uses it. `chatbot undo` goes back.", old, new, notes
+    )
