@@ -170,8 +170,10 @@ class Bot:
     ) -> int:
         """Store an answer with one or more phrasings, and return its id."""
         details = Details(topic, link, "", context_only, tuple(map(FollowUp.parse, follow_ups)))
+        asked = editing.checked_questions([questions] if isinstance(questions, str) else questions)
+        answer = editing.checked(answer, "answer")  # Before a new bot's files are made.
         with self._changing("add") as (store, change):
-            number = editing.add(store, [questions] if isinstance(questions, str) else questions, answer, details).id
+            number = editing.add(store, asked, answer, details).id
             change.summary = f"add answer {number}"
         return number
 

@@ -2,7 +2,7 @@
 
 import re
 
-from chatbot.retrieval.guards import Reading
+from chatbot.retrieval.reading import Reading
 from chatbot.retrieval.reply import Reply
 from chatbot.retrieval.responder import Responder
 from chatbot.text.english import FUNCTION_WORDS, weight
@@ -71,6 +71,7 @@ def _rewrites(fragment: list[str], previous: list[str]) -> tuple[list[str], list
     named = [word for word in own if word not in _ASPECTS]
     if not (len(named) <= 2 if pronouns else not named and len(rest) <= 4):
         return [], own
+    topic = [word for word in topic if word not in _ASPECTS] or topic
     at = pronouns[-1] if pronouns else len(rest)
     things = {
         " ".join(part)

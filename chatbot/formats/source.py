@@ -14,7 +14,7 @@ MAX_COLUMNS = 1000
 # chardet knows many more, but a short Western file is too easily taken for a rare DOS or mainframe code page.
 ENCODINGS = tuple(
     """ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256
-    cp1257 cp1258 cp874 cp850 cp866 koi8-r iso8859-2 mac-roman gb18030 big5hkscs cp932 euc_jis_2004 cp949""".split()
+    cp1257 cp1258 cp874 cp866 koi8-r iso8859-2 mac-roman gb18030 big5hkscs cp932 euc_jis_2004 cp949""".split()
 )
 
 

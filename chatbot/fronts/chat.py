@@ -26,6 +26,7 @@ GUARDS = {
     "name": "a name differs",
     "negation": "one denies what the other says",
     "opposite": "they ask for opposite things",
+    "subject": "they share little but their subject",
     "direction": "they go in opposite directions",
 }
 

@@ -13,7 +13,7 @@ TITLES = {
     "unanswered": "questions with no answer",
     "wrong": "an answer marked wrong",
 }
-KEYS = "a accept   e edit   t attach to another answer   r reject   s skip   u undo   q quit"
+KEYS = "a accept  e edit  t attach to an answer  r reject  s skip  u undo  q quit"
 SHOWN_QUESTIONS = 5
 
 

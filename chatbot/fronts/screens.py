@@ -39,8 +39,12 @@ class Terminal(Pipes):
         from prompt_toolkit.completion import WordCompleter
         from prompt_toolkit.filters import Condition
         from prompt_toolkit.history import InMemoryHistory
+        from prompt_toolkit.key_binding import KeyBindings
         from rich.console import Console
 
+        keys = KeyBindings()
+        has_text = Condition(lambda: bool(self.session.default_buffer.text))
+        keys.add("c-c", filter=has_text)(lambda event: event.current_buffer.reset())
         self.console = Console(highlight=False, markup=False, emoji=False)
         self.session: PromptSession[str] = PromptSession(
             [("bold ansicyan", "> ")],
@@ -48,18 +52,15 @@ class Terminal(Pipes):
             completer=WordCompleter(list(commands), meta_dict=commands, sentence=True),
             complete_while_typing=Condition(lambda: self.session.default_buffer.text.startswith("/")),
             reserve_space_for_menu=5,
+            key_bindings=keys,
         )
 
     def read(self) -> str | None:
         """Ctrl-C clears a line, and leaves when there is none to clear. Ctrl-D leaves."""
-        while True:
-            try:
-                return self.session.prompt()
-            except KeyboardInterrupt:
-                if not self.session.default_buffer.text:
-                    return None
-            except EOFError:
-                return None
+        try:
+            return self.session.prompt()
+        except (KeyboardInterrupt, EOFError):
+            return None
 
     def ask(self, question: str, default: str = "") -> str:
         from prompt_toolkit import prompt

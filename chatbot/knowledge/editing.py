@@ -12,7 +12,7 @@ from chatbot.text.normalize import exact_key, fold, squeeze
 MAX_CELL = 200_000
 
 
-def _checked(text: str, what: str) -> str:
+def checked(text: str, what: str) -> str:
     if not text.strip():
         raise ChatbotError(f"the {what} is empty")
     if len(text) > MAX_CELL:
@@ -20,8 +20,8 @@ def _checked(text: str, what: str) -> str:
     return text.strip().encode(errors="replace").decode()
 
 
-def _questions(questions: Sequence[str]) -> list[str]:
-    return list(dict.fromkeys(squeeze(_checked(question, "question")) for question in questions))
+def checked_questions(questions: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys(squeeze(checked(question, "question")) for question in questions))
 
 
 def _save(store: Store, before: Answer, after: Answer) -> Answer:
@@ -36,7 +36,7 @@ def _save(store: Store, before: Answer, after: Answer) -> Answer:
 
 def add(store: Store, questions: Sequence[str], text: str, details: Details = PLAIN) -> Answer:
     """Add an answer; if one already has this text, add the questions to it."""
-    text, questions = _checked(text, "answer"), _questions(questions)
+    text, questions = checked(text, "answer"), checked_questions(questions)
     if not questions:
         raise ChatbotError("an answer needs at least one question")
     for same in list(store.answers("NOT removed AND text = ?", text)):
@@ -63,12 +63,12 @@ def edit(
     questions, learned = (
         [q for q in kept if exact_key(q) not in dropped] for kept in (before.questions, before.learned)
     )
-    questions += [question for question in _questions(add) if question not in questions + learned]
+    questions += [question for question in checked_questions(add) if question not in questions + learned]
     if not questions + learned:
         raise ChatbotError(f"that would leave answer {number} with no question; remove the answer instead")
     after = replace(
         before,
-        text=before.text if text is None else _checked(text, "answer"),
+        text=before.text if text is None else checked(text, "answer"),
         questions=questions or learned[:1],
         learned=learned if questions else learned[1:],
         details=before.details._replace(**{name: value for name, value in details.items() if value is not None}),
@@ -80,7 +80,11 @@ def teach(store: Store, number: int, phrasings: Sequence[str]) -> int:
     """Add learned phrasings, which outlast a reload of the answer's file. Return how many were new."""
     answer = store.answer(number)
     known = set(map(exact_key, answer.phrasings))
-    new = [phrasing for key, phrasing in {exact_key(p): p for p in _questions(phrasings)}.items() if key not in known]
+    new = [
+        phrasing
+        for key, phrasing in {exact_key(p): p for p in checked_questions(phrasings)}.items()
+        if key not in known
+    ]
     if new:
         store.update([replace(answer, learned=answer.learned + new)])
     return len(new)

@@ -3,7 +3,7 @@
 import sqlite3
 
 MIGRATIONS = [
-    # 1: the knowledge and its history. Phrasings are one a line. Journalled tables have a key named `id`.
+    # 1. Phrasings are one a line. `seen` has digests of the log entries read. Journalled tables have a key named `id`.
     """
     CREATE TABLE sources (id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT NOT NULL);
     CREATE TABLE answers (
@@ -23,10 +23,7 @@ MIGRATIONS = [
     CREATE INDEX journal_by_change ON journal (change);
     CREATE TABLE touched (id INTEGER PRIMARY KEY);
     CREATE TABLE state (revision TEXT NOT NULL, search_index TEXT);
-    INSERT INTO state VALUES ('', NULL)
-    """,
-    # 2: what was learned from logs and awaits review, and digests of the exchanges already read.
-    """
+    INSERT INTO state VALUES ('', NULL);
     CREATE TABLE proposals (
         id INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT NOT NULL, questions TEXT NOT NULL, answer TEXT NOT NULL,
         answer_id INTEGER, count INTEGER NOT NULL, origin TEXT NOT NULL, evidence TEXT NOT NULL, status TEXT NOT NULL

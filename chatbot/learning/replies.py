@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 
 from chatbot.knowledge.entry import Answer, Entry
 from chatbot.retrieval.engine import scratch_responder
-from chatbot.retrieval.responder import Responder, Verdict
+from chatbot.retrieval.responder import Responder
+from chatbot.retrieval.weighing import Verdict
 from chatbot.text.markup import readable
 from chatbot.text.normalize import words
 from chatbot.text.smalltalk import small_talk
@@ -76,7 +77,7 @@ def _given(finder: Responder, reply: str, verdict: Verdict) -> tuple[int, bool] 
     for match in verdict.matches:
         answer = verdict.answers[match.answer]
         stored = finder.reading(answer.questions[match.position])
-        found, relevant = max(stored.coverage([said])[0], match.echoed - 0.1), said.coverage([stored])[0]
+        found, relevant = stored.coverage([said])[0], said.coverage([stored])[0]
         # "It costs $7" is not the stored "It costs $5".
         contradicts = verdict.guards.get(match.answer) in ("negation", "opposite") or (
             said.codes - stored.codes and stored.codes - said.codes

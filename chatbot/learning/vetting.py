@@ -6,7 +6,8 @@ from chatbot.learning import proposals
 from chatbot.learning.proposals import Proposal
 from chatbot.retrieval.engine import scratch_responder
 from chatbot.retrieval.index import Index
-from chatbot.retrieval.responder import Responder, Verdict
+from chatbot.retrieval.responder import Responder
+from chatbot.retrieval.weighing import Verdict
 from chatbot.text.normalize import exact_key
 
 # How far the agent's answer may trail the one that the other phrasings point to.

@@ -10,18 +10,42 @@ from typing import NamedTuple
 import numpy as np
 
 from chatbot.encoders import Encoder
-from chatbot.retrieval.guards import Reading
 from chatbot.retrieval.index import Index
+from chatbot.retrieval.reading import Reading
 
 CACHED_WORDS = 12_000
 
 
-class Alignment(NamedTuple):
-    """Each has a value for every stored question compared."""
+class Leftovers(NamedTuple):
+    covered: float
+    missed: float  # The greatest weight that one asked word lacks.
+    all_missed: float
+    echoed: float  # As `covered`, for the stored words.
+    unechoed: float  # As `missed`, for the stored words.
 
-    covered: list[float]  # The weighted share of the asked words that have a counterpart.
-    missed: list[float]  # The greatest weight that one asked word lacks.
-    echoed: list[float]  # As `covered`, for the stored words.
+
+class Alignment:
+    """`covered` has, for each stored question, the weighted share of the asked words that have a counterpart."""
+
+    def __init__(self, likeness: np.ndarray, starts: list[int], weights: np.ndarray, rare: np.ndarray) -> None:
+        self.likeness, self.bounds, self.weights = likeness, [*starts, len(likeness)], weights
+        self.found = np.maximum.reduceat(likeness, starts)
+        self.covered: list[float] = (self.found @ rare / rare.sum()).tolist()
+
+    def leftovers(self, at: int, asked: Reading, known: Sequence[Reading]) -> Leftovers:
+        """For one stored question. An asked word that any of the `known` texts has is not left over."""
+        count, start, end = self.found.shape[1], self.bounds[at], self.bounds[at + 1]
+        weights, echoes = self.weights.tolist(), self.likeness[start:end].max(axis=1).tolist()
+        missed = [
+            weight * (1 - found)
+            for stem, weight, found in zip(asked.stems, weights, self.found[at].tolist(), strict=False)
+            if found < 1 and not any(stem in text.weights for text in known)
+        ]
+        stored = weights[count + start : count + end]
+        unechoed = [weight * (1 - echo) for weight, echo in zip(stored, echoes, strict=True)]
+        return Leftovers(
+            self.covered[at], max(missed, default=0), sum(missed), 1 - sum(unechoed) / sum(stored), max(unechoed)
+        )
 
 
 class Aligner:
@@ -55,12 +79,5 @@ class Aligner:
             (vectors[count:] @ vectors[:count].T) * (1 - foreign), stems[count:, None] == stems[:count]
         )
         starts = [0, *accumulate(len(reading.words) for reading in stored[:-1])]
-        found, rare = (
-            np.maximum.reduceat(likeness, starts),
-            weights[:count] * np.maximum(self.rarity.take(rows[:count]), 0.01),
-        )
-        echoed = np.add.reduceat(likeness.max(axis=1) * weights[count:], starts) / np.add.reduceat(
-            weights[count:], starts
-        )
-        missed = ((1 - found) * weights[:count]).max(axis=1)
-        return Alignment((found @ rare / rare.sum()).tolist(), missed.tolist(), echoed.tolist())
+        rare = weights[:count] * np.maximum(self.rarity.take(rows[:count]), 0.01)
+        return Alignment(likeness, starts, weights, rare)

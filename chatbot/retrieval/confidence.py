@@ -11,10 +11,13 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from chatbot.retrieval.guards import Reading
+from chatbot.retrieval.alignment import Leftovers
 from chatbot.retrieval.ranking import Match
+from chatbot.retrieval.reading import Reading
 
 WEIGHTS = Path(__file__).with_name("confidence.json")
+NO_ANSWER = 0.1  # Having no answer is always a rival, with this score; a tiny bot has no other.
+DOUBTED = 0.65  # What is left of the confidence in a match that trips a guard.
 
 
 class Setting(NamedTuple):
@@ -27,12 +30,17 @@ class Setting(NamedTuple):
 
 
 def evidence(
-    best: Match, rival: Match | None, asked: Reading, phrasings: Sequence[Reading], setting: Setting
+    best: Match,
+    rival: Match | None,
+    asked: Reading,
+    phrasings: Sequence[Reading],
+    leftovers: Leftovers,
+    setting: Setting,
 ) -> dict[str, float]:
     typical, answers, lexical, foreign = setting
     shared, unshared = asked.coverage(phrasings)
     repeated, unrepeated = phrasings[0].coverage([asked])
-    margin = best.score - max(0.0, rival.score if rival else 0.0)
+    margin = best.score - max(NO_ANSWER, rival.score if rival else 0.0)
     several, size = math.log(min(best.phrasings, 50)), math.log(min(max(answers, 2), 10_000))
     return {
         "constant": 1.0,
@@ -51,9 +59,13 @@ def evidence(
         "unshared": math.log1p(unshared),
         "repeated": repeated,
         "unrepeated": math.log1p(unrepeated),
-        "covered": best.covered,
-        "missed": best.missed,
-        "echoed": best.echoed,
+        **leftovers._asdict(),
+        "all_missed": math.log1p(leftovers.all_missed),
+        "substituted": min(leftovers.missed, leftovers.unechoed),
+        "seeks another kind": bool(
+            asked.sought and phrasings[0].sought and all(asked.sought != p.sought for p in phrasings)
+        ),
+        "has prose": not math.isnan(best.prose),
         "length": math.log1p(sum(asked.weights.values())),
         "phrasings": several,
         "answers": size,
@@ -71,6 +83,8 @@ def _weights() -> dict[str, float]:
     return json.loads(WEIGHTS.read_bytes())
 
 
-def confidence(facts: dict[str, float]) -> float:
+def confidence(facts: dict[str, float], doubted: bool) -> float:
+    """Below 1, which is kept for a stored question typed again."""
     weights = _weights()
-    return 0.5 + 0.5 * math.tanh(sum(weights.get(name, 0) * value for name, value in facts.items()) / 2)
+    chance = 0.5 + 0.5 * math.tanh(sum(weights.get(name, 0) * value for name, value in facts.items()) / 2)
+    return min(round(chance * (DOUBTED if doubted else 1), 4), 0.9999)

@@ -1,38 +1,51 @@
-"""Annoy, for a bot too large to scan."""
+"""Annoy, for a bot too large to scan.
+
+It indexes the vectors' first principal components. Annoy's leaves are as large as its vectors are long, so short ones
+find more in the same time; the full vectors then rank what it finds.
+"""
 
 from pathlib import Path
 
 import numpy as np
 
-TREES = 16
-SEARCH_K = 3000
+COMPONENTS = 96
+TREES = 24
+SEARCH_K = 5000
+FETCHED = 128
 CHECKED = 20
 
 
+def principal_components(vectors: np.ndarray) -> np.ndarray:
+    sample = vectors[:: 1 + len(vectors) // 20_000]
+    return np.ascontiguousarray(np.linalg.eigh(sample.T @ sample)[1][:, ::-1][:, :COMPONENTS])
+
+
 class Forest:
-    def __init__(self, dim: int) -> None:
+    def __init__(self, vectors: np.ndarray, components: np.ndarray) -> None:
         from annoy import AnnoyIndex
 
-        # On unit vectors, this ranks as the cosine does.
-        self.annoy = AnnoyIndex(dim, "angular")
+        self.vectors, self.components = vectors, components
+        self.annoy = AnnoyIndex(components.shape[1], "angular")
 
-    def build(self, vectors: np.ndarray, rows: np.ndarray, path: Path | None) -> bool:
+    def build(self, rows: np.ndarray, path: Path | None) -> bool:
         """Index these rows. Return whether it works: some builds of Annoy are reported to find one neighbour only."""
         self.annoy.set_seed(0)
-        for row in rows[::-1].tolist():  # The last first, so that Annoy allocates once.
-            self.annoy.add_item(row, vectors[row].tolist())
+        # The last row first, so that Annoy allocates once.
+        for part in np.array_split(rows[::-1], 1 + len(rows) // 4096):
+            for row, short in zip(part.tolist(), (self.vectors[part] @ self.components).tolist(), strict=True):
+                self.annoy.add_item(row, short)
         self.annoy.build(TREES)
         if path:
             self.annoy.save(str(path))
-        probes = rows[:: max(1, len(rows) // CHECKED)]
-        found = [self.nearest(vectors[row], 10) for row in probes]
-        right = [
-            len(near) == 10 and vectors[near[0]] @ vectors[row] > 0.999 for row, near in zip(probes, found, strict=True)
-        ]
-        return bool(right) and sum(right) >= 0.9 * len(right)
+        probes = self.vectors[rows[:: max(1, len(rows) // CHECKED)]]
+        found = [self.vectors[self.nearest(probe, 10)] @ probe for probe in probes]
+        return bool(found) and sum(len(cosines) == 10 and cosines.max() > 0.999 for cosines in found) >= 0.9 * len(
+            found
+        )
 
     def load(self, path: Path) -> None:
         self.annoy.load(str(path))
 
     def nearest(self, vector: np.ndarray, count: int) -> np.ndarray:
-        return np.array(self.annoy.get_nns_by_vector(vector.tolist(), count, SEARCH_K), np.intp)
+        rows = np.array(self.annoy.get_nns_by_vector((vector @ self.components).tolist(), FETCHED, SEARCH_K), np.intp)
+        return rows[(self.vectors.take(rows, axis=0) @ vector).argsort()[-count:]]

@@ -16,8 +16,10 @@ from chatbot.files import delete
 from chatbot.knowledge.settings import BotSettings
 from chatbot.knowledge.store import Store
 from chatbot.retrieval import lexical
+from chatbot.retrieval.building import build_segment
 from chatbot.retrieval.cleaning import Cleaner
-from chatbot.retrieval.segment import ANSWER, PROSE, TOPIC, Progress, Segment, build_segment, open_segment, topic_digest
+from chatbot.retrieval.segment import ANSWER, PROSE, TOPIC, Progress, Segment, topic_digest
+from chatbot.retrieval.segment_files import open_segment
 
 VERSION = 1  # Raise it when cleaning, sketches or segments change; bots then rebuild their index.
 FOLDER = "index"

@@ -1,5 +1,7 @@
 """The word lists that the guards read."""
 
+import re
+
 
 def _set(listed: str) -> frozenset[str]:
     return frozenset(listed.split())
@@ -27,6 +29,12 @@ WISHING = _set("want wanna wish need like intend plan 想 要")
 FILLERS = _set("yet even ever really able longer already actually always currently seem seems 能 会 可 以")
 HELP_SEEKING = _set("how where when why what which help wie wo wann warum 怎 何 什 哪")
 ALIKE = {"got": "receiv", "get": "receiv", "gett": "receiv", "gotten": "receiv", "paid": "pay", "sent": "send"}
+
+# The kind of thing that a question asks for.
+SOUGHT = re.compile(
+    r"\b(?:(?P<amount>how (?:much|many))|(?P<time>how (?:long|soon|often)|what time|^when)|(?P<place>^where)"
+    r"|(?P<reason>why|how come)|(?P<person>^who)|(?P<method>how (?:to|do i|can i|should i)))\b"
+)
 
 FROM = _set("from von aus de desde из 从 從 由")
 TO = _set("to into onto nach zu auf a à en в 到 至 成 往")

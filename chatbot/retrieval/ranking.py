@@ -32,10 +32,6 @@ class Match(NamedTuple):
     phrasings: int
     answer: int
     position: int
-    # Filled in from the alignment.
-    covered: float = 1
-    missed: float = 0
-    echoed: float = 1
 
 
 def _kernel(similarity: np.ndarray) -> np.ndarray:

@@ -1,7 +1,6 @@
 """From a question to a reply, on one state of a bot."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from functools import lru_cache
 
 import numpy as np
@@ -10,34 +9,21 @@ from chatbot.encoders import Encoder
 from chatbot.knowledge.entry import Answer
 from chatbot.knowledge.settings import BotSettings
 from chatbot.knowledge.store import Store
-from chatbot.retrieval import confidence, guards, language, lexical, spelling
+from chatbot.retrieval import confidence, language, lexical, spelling
 from chatbot.retrieval.alignment import Aligner
 from chatbot.retrieval.cleaning import Cleaner
 from chatbot.retrieval.confidence import Setting
 from chatbot.retrieval.index import Index, Pool
 from chatbot.retrieval.ranking import Match, rank
+from chatbot.retrieval.reading import Reading
 from chatbot.retrieval.reply import Candidate, Reply, Source
 from chatbot.retrieval.segment import ANSWER, LONGEST_QUESTION, POSITION, digests
+from chatbot.retrieval.weighing import Verdict, weigh
 from chatbot.text.normalize import exact_key, printable
 
 NEAREST, LEXICAL_HITS = 48, 16
 BATCH = 256
 SUGGEST_FROM = 0.15
-COVERAGE_WEIGHT = 1.0
-DOUBTED = 0.45
-GUARDED_ANSWERS, GUARDED_PHRASINGS = 3, 12
-
-
-@dataclass(slots=True)
-class Verdict:
-    """The ranked answers to one question, before caution is applied."""
-
-    matches: list[Match] = field(default_factory=list)
-    answers: dict[int, Answer] = field(default_factory=dict)
-    guards: dict[int, str | None] = field(default_factory=dict)
-    evidence: dict[str, float] = field(default_factory=dict)
-    exact: bool = False
-    note: str | None = None
 
 
 class Responder:
@@ -48,7 +34,7 @@ class Responder:
         self.settings = BotSettings.read(store)
         self.clean = Cleaner(self.settings.synonyms)
         self._aligner = Aligner(encoder, index)
-        self.reading = lru_cache(maxsize=4096)(lambda text: guards.Reading(self.clean(text[:LONGEST_QUESTION])))
+        self.reading = lru_cache(maxsize=4096)(lambda text: Reading(self.clean(text[:LONGEST_QUESTION])))
 
     def replies(self, questions: Sequence[str], topic: str | None = None) -> list[Reply]:
         return [self.reply(verdict) for verdict in self.verdicts(questions, topic)]
@@ -97,53 +83,8 @@ class Responder:
             return Verdict([m for m in matches if distinct[answers[m.answer].text] is m][:5], answers, exact=True)
         if not matches:
             return Verdict()
-
-        return self._weigh(
-            guards.Reading(text), matches, answers, Setting(typical, self.index.answers, weight, foreign)
-        )
-
-    def _phrasings(self, answer: Answer, closest: int) -> list[guards.Reading]:
-        """The closest phrasing, then a sample of the others."""
-        phrasings = answer.phrasings
-        first = phrasings.pop(closest)
-        return list(map(self.reading, [first, *phrasings[:: 1 + len(phrasings) // GUARDED_PHRASINGS]]))
-
-    def _weigh(
-        self, asked: guards.Reading, matches: list[Match], answers: dict[int, Answer], setting: Setting
-    ) -> Verdict:
-        """Read the best few answers word by word: align them with the question, then apply the guards."""
-        closest = [self.reading(answers[match.answer].phrasings[match.position]) for match in matches]
-        aligned = zip(matches, *self._aligner.align(asked, closest, setting.foreign), strict=True)
-        weight = COVERAGE_WEIGHT * setting.lexical
-        matches = [
-            m._replace(score=m.score + weight * (c - 1), covered=c, missed=x, echoed=e) for m, c, x, e in aligned
-        ]
-        matches.sort(reverse=True)
-        tripped, readings, clear = dict[int, str | None](), dict[int, list[guards.Reading]](), list[Match]()
-        for match in matches[:GUARDED_ANSWERS]:
-            answer = answers[match.answer]
-            readings[answer.id] = self._phrasings(answer, match.position)
-            tripped[answer.id] = guards.conflict(asked, readings[answer.id], answer.text, self.reading)
-            clear += [] if tripped[answer.id] else [match]
-            if len(clear) == 2:
-                break
-        best = matches[0]
-        if clear and clear[0] is not best and guards.are_twins(readings[best.answer][0], readings[clear[0].answer][0]):
-            best = clear[0]
-        others = [match for match in matches if match is not best]
-        # A twin that a guard has ruled out is no rival, and the weight that it drew belongs to the best match.
-        twins = [
-            m
-            for m in others
-            if tripped.get(m.answer)
-            and not tripped[best.answer]
-            and guards.are_twins(readings[best.answer][0], readings[m.answer][0])
-        ]
-        rival = next((match for match in others if match not in twins), None)
-        best = best._replace(score=best.score + sum(max(0, twin.score) for twin in twins))
-        return Verdict(
-            [best, *others], answers, tripped, confidence.evidence(best, rival, asked, readings[best.answer], setting)
-        )
+        setting = Setting(typical, self.index.answers, weight, foreign)
+        return weigh(Reading(text), matches, answers, setting, self._aligner, self.reading)
 
     def reply(self, verdict: Verdict) -> Reply:
         candidates = [
@@ -160,9 +101,7 @@ class Responder:
         if not candidates:
             return Reply("decline", note=verdict.note)
         best, caution = candidates[0], self.settings.caution
-        chance = 1.0 if verdict.exact else min(round(confidence.confidence(verdict.evidence), 4), 0.9999)
-        if best.guard:
-            chance = min(chance, DOUBTED)
+        chance = 1.0 if verdict.exact else confidence.confidence(verdict.evidence, doubted=bool(best.guard))
         if chance >= caution and not best.guard:
             return self.stated(verdict.answers[best.id], best.question, chance, candidates)
         return Reply("suggest" if chance >= SUGGEST_FROM else "decline", confidence=chance, candidates=candidates)

@@ -17,7 +17,7 @@ OPENERS: dict[str, Callable[..., IO[Any]]] = {".gz": gzip.open, ".bz2": bz2.open
 READ_ERRORS = (OSError, EOFError, lzma.LZMAError, zlib.error)
 PARAGRAPH = 400
 LONGEST_LINE = 1 << 20
-_SENTENCE_END = re.compile(r"(?<=[^\sA-Z.]{2}[.!?])\s+(?=[^a-z])|(?<=[。！？])")
+_SENTENCE_END = re.compile(r"(?<=[^\sA-Z.]{2}[.!?])(?<!Mrs\.)\s+(?=[^a-z\s])|(?<=[。！？])")
 
 
 def inner_suffix(path: Path) -> str:

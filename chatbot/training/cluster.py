@@ -64,15 +64,20 @@ class Cluster:
         return totals.tolist()
 
     def merge(self, table: Any, before: Any) -> None:
-        """Average each row's change since `before` over the processes that changed it, so rare words lose nothing."""
+        """Combine the processes' changes since `before`, row by row.
+
+        Changes that agree are averaged, or a frequent word would overshoot. Unrelated ones are added, so a rare word
+        loses nothing.
+        """
         import torch
 
         table, before = torch.as_tensor(table), torch.as_tensor(before)
         table -= before
-        changed = table.any(dim=1, keepdim=True).float()
+        apart = table.norm(dim=1, keepdim=True) ** 2
         torch.distributed.all_reduce(table)
-        torch.distributed.all_reduce(changed)
-        table.copy_(before.addcdiv_(table, changed.clamp_(min=1)))
+        torch.distributed.all_reduce(apart)
+        share = (apart / (table.norm(dim=1, keepdim=True) ** 2 + 1e-30)).clamp_(max=1)
+        table.copy_(before.addcmul_(table, share))
 
     def close(self) -> None:
         if self.size > 1:

@@ -101,7 +101,7 @@ def finetune(model: Model, groups: Sequence[Sequence[str]], background: Sequence
             ]
             # Roughly by length: strict order would fill a batch with one answer's phrasings.
             order = np.argsort(np.array(list(map(len, ids))) * random.uniform(0.75, 1.25, len(ids)))
-            batches = np.array_split(order, max(1, len(order) // BATCH))
+            batches = np.array_split(order, max(1, len(order) // int(np.clip(total // 400, 8, BATCH))))
             for batch in (batches[at] for at in random.permutation(len(batches))):
                 done += len(batch)
                 loss = descent.step(

@@ -20,7 +20,7 @@ class CpuBackend(Backend):
         width = self.dim + -self.dim % LANES
         self.sampling, self.threads, self.tokens_per_step = sampling, threads, threads * TOKENS_PER_THREAD
         self.tables = Tables(
-            aligned_zeros(size, width), aligned_zeros(size, width), *sampling.rates(threads * cpu.ROWS)
+            aligned_zeros.py_func(size, width), aligned_zeros.py_func(size, width), *sampling.rates(threads * cpu.ROWS)
         )
         self.assign(centres, contexts)
 

@@ -29,7 +29,7 @@ def _train_tiles(  # type: ignore[no-untyped-def]
         centre_at, target_at = tile * ROWS + row, tile * ROWS - WINDOW + column
         has_centre = centre_at < words
         has_context = (target_at >= 0) & (target_at < words) & (column < BAND)
-        has_noise = is_noise & (tile < tiles)
+        has_noise = is_noise & (tile * SHARED + column - BAND < tiles * SHARED)
         centre_ids = tl.load(ids + centre_at, mask=has_centre, other=0)
         target_ids = tl.load(ids + target_at, mask=has_context, other=0)
         target_ids += tl.load(noise + tile * SHARED + column - BAND, mask=has_noise, other=0)

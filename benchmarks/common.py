@@ -1,0 +1,92 @@
+"""What the benchmarks share: the data sets, timing and tables."""
+
+import argparse
+import csv
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from pathlib import Path
+
+from chatbot.evaluation.scoring import Case
+from chatbot.text.corpus import sentences
+
+SUITE = (
+    "stackfaq covid-en mqp quora banking77-1 banking77-10 clinc150-1 clinc150-10 hint3-sofmattress hint3-curekart "
+    "dstc11-banking"
+).split()
+OUT_OF_SCOPE = ("clinc150-10", "quora", "hint3-sofmattress", "hint3-curekart")
+OTHER_LANGUAGES = ("covid-de", "zh-lcqmc", "zh-covid", "ko-qpair")
+MINILM, MPNET = "sentence-transformers/all-MiniLM-L6-v2", "sentence-transformers/all-mpnet-base-v2"
+COMMAND = [sys.executable, "-m", "chatbot"]
+csv.field_size_limit(1 << 30)
+
+
+def parser(description: str | None) -> argparse.ArgumentParser:
+    arguments = argparse.ArgumentParser(description=description)
+    arguments.add_argument("data", type=Path, help="a folder with qa/, text/ and eval/; see benchmarks/README.md")
+    return arguments
+
+
+def cases(data: Path, name: str, part: str) -> list[Case]:
+    """`part` is db or test."""
+    with (data / "qa" / name / f"{part}.csv").open(encoding="utf-8", newline="") as file:
+        return [Case(row["question"], row["answer"]) for row in csv.DictReader(file)]
+
+
+def write_cases(path: Path, rows: Iterable[Sequence[str]]) -> Path:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([("question", "answer"), *rows])
+    return path
+
+
+def titles(data: Path, count: int) -> list[str]:
+    return list(islice(filter(None, sentences(sorted(data.glob("text/questions-stackexchange-*")))), count))
+
+
+def run(*arguments: object, feed: str | None = None) -> str:
+    """Run `chatbot` and return what it prints."""
+    done = subprocess.run([*COMMAND, *map(str, arguments)], input=feed, capture_output=True, encoding="utf-8")
+    if done.returncode:
+        sys.exit(done.stderr)
+    return done.stdout
+
+
+def measured(command: Sequence[object], feed: Path | None = None) -> tuple[float, float]:
+    """A process's seconds and peak megabytes. It starts from a small parent, since a child inherits the peak."""
+    launcher = (
+        "import os, subprocess, sys, time; began = time.perf_counter();"
+        "child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL); _, status, usage = os.wait4(child.pid, 0);"
+        "print(time.perf_counter() - began, usage.ru_maxrss / 1024); sys.exit(bool(status))"
+    )
+    with Path(feed or os.devnull).open("rb") as source:
+        done = subprocess.run([sys.executable, "-c", launcher, *map(str, command)], stdin=source, capture_output=True)
+    if done.returncode:
+        sys.exit(done.stderr.decode())
+    seconds, megabytes = map(float, done.stdout.split())
+    return seconds, megabytes
+
+
+class Timer:
+    def __enter__(self) -> "Timer":
+        self.began = time.perf_counter()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.seconds = time.perf_counter() - self.began
+
+
+def row(*cells: object) -> None:
+    shown = (
+        f"{c:,.{2 if abs(c) < 10 else 1}f}" if isinstance(c, float) else f"{c:,}" if type(c) is int else str(c)
+        for c in cells
+    )
+    print("| " + " | ".join(shown) + " |", flush=True)
+
+
+def header(*titles: str) -> None:
+    print()
+    row(*titles)
+    print("|---" + "|--:" * (len(titles) - 1) + "|")
