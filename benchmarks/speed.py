@@ -76,7 +76,11 @@ def main() -> None:
         }
     header("", "MiniLM with Annoy", *(title for name in SHIPPED for title in (name, "ratio")))
     for title, values in figures.items():
-        row(title, values["MiniLM"], *(cell for name in SHIPPED for cell in (values[name], f"{values['MiniLM'] / values[name]:.1f}x")))
+        row(
+            title,
+            values["MiniLM"],
+            *(cell for name in SHIPPED for cell in (values[name], f"{values['MiniLM'] / values[name]:.1f}x")),
+        )
 
 
 if __name__ == "__main__":

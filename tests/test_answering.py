@@ -125,7 +125,7 @@ def test_batches_and_threads_give_the_same_replies(demo):
 
 def test_annoy_finds_what_exact_search_finds():
     encoder = load_encoder("sgns")
-    vectors, queries = encoder.encode(LINES), encoder.encode([line[: len(line) // 2] for line in LINES[:200]])
+    vectors, queries = encoder.encode(LINES), encoder.encode([" ".join(line.split()[1:-2]) for line in LINES[:200]])
     forest = Forest(vectors, principal_components(vectors))
     assert forest.build(np.arange(len(vectors)), None)
     assert np.mean([(vectors @ query).argmax() in forest.nearest(query, 48) for query in queries]) >= 0.97

@@ -193,28 +193,6 @@ def test_the_sample_log_teaches_the_demo():
     assert "sharpen" in bot.review.pending()[0].answer
 
 
-@pytest.fixture
-def jargon(tmp_path):
-    """Each answer goes by several words that no encoder could know to be the same thing."""
-    random, nouns = Random(0), "lamp river violin carrot tiger hammer cloud pillow rocket garden mirror bottle".split()
-    frames = [
-        f"{start} {{}} {end}"
-        for start in ("where is the", "i need a", "tell me about the")
-        for end in ("", "today", "for my team")
-    ]
-    rows = [
-        (frame.format(noun), f"T{at % 3}")
-        for at, noun in enumerate(nouns)
-        for frame in random.sample(frames, 3 if at % 2 else 6)
-    ]
-    tests = [
-        (f"my sister wants to know the price and size of that {noun}", f"T{at % 3}")
-        for at, noun in enumerate(nouns * 2)
-    ]
-    rows += [(f"my sister wants to know the {word}", "Other") for word in ("price", "size", "price and size")]
-    return write_csv(tmp_path / "jargon.csv", rows), write_csv(tmp_path / "test.csv", [*tests, ("who won the cup", "")])
-
-
 def test_retrain_switches_only_to_a_better_encoder_and_undo_goes_back(cli, tmp_path):
     cli("train", "sgns", DATA / "corpus.txt", "--out", "weak", "--dim", 4, "--epochs", 1)
     bot, rows = (
@@ -232,27 +210,30 @@ def test_retrain_switches_only_to_a_better_encoder_and_undo_goes_back(cli, tmp_p
     assert bot.settings().encoder == weak
 
 
-def test_tuning_moves_one_answers_phrasings_together(jargon):
-    from chatbot.encoders import encoder_of, load_encoder
-    from chatbot.training.finetune import finetune
-
-    encoder, groups = (
-        load_encoder("skipthought"),
-        [answer.phrasings * 8 for answer in Bot.from_files(jargon[0]).answers()],
-    )
-    (lamp, carrot, river), (lamp_before, carrot_before, _) = (
-        model.encode(["a lamp", "a carrot", "a river"])
-        for model in (encoder_of(finetune(encoder.model, groups, [])), encoder)
-    )
-    assert lamp @ carrot > max(lamp_before @ carrot_before + 0.1, lamp @ river)
-
-
-def test_retrain_prints_both_scores_and_keeps_its_encoder_in_the_bot(cli, jargon, tmp_path):
-    cli("load", jargon[0], "--bot", "bot")
-    report = json.loads(cli("retrain", "--bot", "bot", "--test", jargon[1], "--json").out)
-    assert report["old"]["out_of_scope"] == 1 and report["switched"] and report["new"]["top1"] > report["old"]["top1"]
-    moved = Bot.open(shutil.move("bot", "elsewhere"))
-    assert moved.evaluate(jargon[1]).top1 == report["new"]["top1"]
+@pytest.mark.parametrize("encoder", ["skipthought", "own"])
+def test_retrain_tunes_a_copy_that_moves_with_the_bot(cli, corpus, tmp_path, encoder):
+    """Each answer goes by several nouns that no encoder could know to belong together."""
+    nouns = "lamp river violin carrot tiger hammer cloud pillow rocket garden mirror bottle".split()
+    frames = [
+        f"{start} {{}} {end}"
+        for start in ("where is the", "i need a", "tell me about the")
+        for end in ("", "today", "for us")
+    ]
+    rows = [
+        (frame.format(noun), f"T{at % 3}") for at, noun in enumerate(nouns) for frame in Random(at).sample(frames, 4)
+    ]
+    tests = [
+        (f"{start} {noun} right now", f"T{at % 3}")
+        for at, noun in enumerate(nouns)
+        for start in ("find my", "show me that")
+    ]
+    cli("train", "sgns", corpus, "--out", "own", "--dim", 32, "--epochs", 5)
+    cli("load", write_csv(tmp_path / "jargon.csv", rows), "--bot", "bot", "--encoder", encoder)
+    test = write_csv(tmp_path / "test.csv", [*tests, ("who won the cup", "")])
+    report = json.loads(cli("retrain", DATA / "sample-log.jsonl", "--bot", "bot", "--test", test, "--json").out)
+    assert report["old"]["out_of_scope"] == 1 and report["switched"]
+    assert report["new"]["answered_right"] > report["old"]["answered_right"]
+    assert Bot.open(shutil.move("bot", "moved")).evaluate(test).answered_right == report["new"]["answered_right"]
 
 
 def test_with_too_little_to_compare_on_retrain_says_so(cli, bot):

@@ -95,16 +95,16 @@ def _sections(lines: list[str]) -> list[Section]:
 
 
 def _read_export(out: Collector, text: str) -> None:
-    line = 2
-    for block in re.split(r"(?<=\n\n)(?=## )", text.removeprefix(EXPORT_MARK + "\n")):
-        if found := re.match(r"((?:## .*\n)+)(?:<!-- (\{.*\}) -->\n)?", block + "\n"):
-            try:
-                details = Details.from_json(found[2])
-            except (ValueError, TypeError):
-                raise out.error(f"line {line}", "the comment under this question is damaged") from None
-            answer = re.sub(r"^\\(\\*(?:## |<!-- \{))", r"\1", block[found.end() :], flags=re.M)
-            out.add([heading[3:] for heading in found[1].split("\n")], answer, f"line {line}", details)
-        line += block.count("\n")
+    before, *blocks = re.split(r"^((?:## .*\n)+)(?:<!-- (\{.*\}) -->\n)?", text + "\n", flags=re.M)
+    line = before.count("\n") + 1
+    for headings, comment, body in zip(blocks[::3], blocks[1::3], blocks[2::3], strict=True):
+        try:
+            details = Details.from_json(comment)
+        except (ValueError, TypeError):
+            raise out.error(f"line {line}", "the comment under this question is damaged") from None
+        answer = re.sub(r"^\\(\\*(?:## |<!-- \{))", r"\1", body, flags=re.M)
+        out.add([heading[3:] for heading in headings.split("\n")], answer, f"line {line}", details)
+        line += headings.count("\n") + bool(comment) + body.count("\n")
 
 
 def to_markdown(entries: Iterable[Entry]) -> str:
@@ -123,7 +123,7 @@ def to_markdown(entries: Iterable[Entry]) -> str:
 def read_markdown(out: Collector, choice: Choice) -> None:
     text = read_text(out.path)
     if text.startswith(EXPORT_MARK):
-        return _read_export(out, re.sub(r"(?m)^(?!## |$)(.*\n)(?=## )", r"\1\n", text))
+        return _read_export(out, text)
     lines = text.split("\n")
     filled = [line for line in lines if line.strip()]
     if 2 * sum(line.startswith("|") for line in filled) > len(filled):

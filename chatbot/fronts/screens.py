@@ -36,6 +36,7 @@ class Terminal(Pipes):
 
     def __init__(self, commands: Mapping[str, str], earlier: Iterable[str]) -> None:
         from prompt_toolkit import PromptSession
+        from prompt_toolkit.application import get_app
         from prompt_toolkit.completion import WordCompleter
         from prompt_toolkit.filters import Condition
         from prompt_toolkit.history import InMemoryHistory
@@ -43,14 +44,14 @@ class Terminal(Pipes):
         from rich.console import Console
 
         keys = KeyBindings()
-        has_text = Condition(lambda: bool(self.session.default_buffer.text))
+        has_text = Condition(lambda: bool(get_app().current_buffer.text))
         keys.add("c-c", filter=has_text)(lambda event: event.current_buffer.reset())
         self.console = Console(highlight=False, markup=False, emoji=False)
         self.session: PromptSession[str] = PromptSession(
             [("bold ansicyan", "> ")],
             history=InMemoryHistory(list(earlier)),
             completer=WordCompleter(list(commands), meta_dict=commands, sentence=True),
-            complete_while_typing=Condition(lambda: self.session.default_buffer.text.startswith("/")),
+            complete_while_typing=Condition(lambda: get_app().current_buffer.text.startswith("/")),
             reserve_space_for_menu=5,
             key_bindings=keys,
         )
