@@ -81,7 +81,7 @@ def test_the_gpu_path_learns_which_words_go_together(tmp_path, monkeypatch, name
     backend = GpuBackend(start, 0 * start, Sampling(corpus.counts, 0, 3, 3, random), "cpu", gpu_kernel(name))
     assert backend.at_once > 1
     for seed in range(4):
-        backend.train(corpus, corpus.training, seed, 0.05, 0.05)
+        backend.train(corpus, corpus.training, seed, 0.05, 0.05, backend.skip_gram)
     vectors = backend.rows(slice(None))[0]
     vectors = vectors - vectors.mean(axis=0)
     assert ((vectors @ vectors[0] > 0) == (np.arange(20) < 10)).all()

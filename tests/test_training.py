@@ -93,7 +93,7 @@ def test_a_tiny_vocabulary_does_not_diverge(tmp_path, options):
     assert 0.1 < np.abs(model.arrays["table"]).max() < 10
 
 
-@pytest.mark.parametrize("model", ["sgns", "skipthought"])
+@pytest.mark.parametrize("model", ["sgns", "skipthought", "paragraph", "glove", "lsa", "nplm"])
 def test_ctrl_c_then_resume_gives_the_model_of_an_unbroken_run(cli, refused, corpus, monkeypatch, tmp_path, model):
     arguments = ("train", model, corpus, "--dim", 16, "--epochs", 3, "--threads", 1, "--out")
     cli(*arguments, "whole")
@@ -134,7 +134,7 @@ def test_from_continues_on_new_text_and_adds_its_words(cli, corpus, tmp_path):
     assert read_model(tmp_path / "third").tokenizer.vocabulary == second.tokenizer.vocabulary
 
 
-@pytest.mark.parametrize("model", ["sgns", "skipthought"])
+@pytest.mark.parametrize("model", ["sgns", "skipthought", "glove", "nplm"])
 def test_two_processes_learn_about_as_well_as_one(cli, corpus, tmp_path, model):
     arguments = ["train", model, str(corpus), "--dim", "16", "--epochs", "40" if model == "sgns" else "2", "--out"]
     cli(*arguments, "one")

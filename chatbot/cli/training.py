@@ -1,5 +1,6 @@
 """train."""
 
+from dataclasses import fields
 from pathlib import Path
 from typing import Annotated
 
@@ -8,11 +9,13 @@ import typer
 from chatbot.cli.common import DeviceOption, ForceOption, notice
 from chatbot.files import DATA
 
-SWITCHES = ("--words", "--resume", "--force", "--help")
+SWITCHES = ("--words", "--phrases", "--direct", "--resume", "--force", "--help")
 
 
 def train(
-    model: Annotated[str, typer.Argument(help="sgns, skipthought or distill.")],
+    model: Annotated[
+        str, typer.Argument(help="sgns, skipthought, distill, cbow, glove, glove++, lsa, nplm or paragraph.")
+    ],
     corpus: Annotated[list[Path], typer.Argument(help="Plain text or messages JSONL, compressed or not.")],
     out: Annotated[Path, typer.Option(help="The model folder to write.")],
     dim: Annotated[int | None, typer.Option(help="Dimensions. Default: 128; 256 for distill.")] = None,
@@ -23,6 +26,9 @@ def train(
     sample: Annotated[float, typer.Option(help="Subsample words commoner than this; 0 keeps all.")] = 1e-4,
     lr: Annotated[float | None, typer.Option(help="The learning rate. Default: the model's own.")] = None,
     words: Annotated[bool, typer.Option("--words", help="Whole words in place of pieces.")] = False,
+    phrases: Annotated[
+        bool, typer.Option("--phrases", help="Whole words, with pairs such as new_york joined.")
+    ] = False,
     pieces: Annotated[int | None, typer.Option(help="Most pieces. Default: 1,000 to 24,000, by corpus size.")] = None,
     hidden: Annotated[int | None, typer.Option(help="The size of a network's state. Default: --dim.")] = None,
     teacher: Annotated[
@@ -30,6 +36,13 @@ def train(
     ] = None,
     student: Annotated[str | None, typer.Option(help="distill: skipthought (the default) or sgns.")] = None,
     pairs: Annotated[int | None, typer.Option(help="distill: rows for hashed pairs of tokens.")] = None,
+    loss: Annotated[str | None, typer.Option(help="sgns and cbow: negative (the default) or hierarchical.")] = None,
+    matrix: Annotated[str | None, typer.Option(help="lsa: document (the default) or window.")] = None,
+    mode: Annotated[str | None, typer.Option(help="paragraph: dbow (the default) or dm.")] = None,
+    direct: Annotated[
+        bool, typer.Option("--direct", help="nplm: connect the words straight to the output too.")
+    ] = False,
+    decay: Annotated[float | None, typer.Option(help="nplm: weight decay. Default: 0.05.")] = None,
     start: Annotated[str | None, typer.Option("--from", help="Start from this model, and keep its tokenizer.")] = None,
     seed: Annotated[int, typer.Option(help="With --threads 1 on a CPU, a seed always gives the same model.")] = 0,
     device: DeviceOption = "auto",
@@ -38,27 +51,11 @@ def train(
     force: ForceOption = False,
 ) -> None:
     """Train an encoder on your own text."""
+    given = dict(locals())
     from chatbot.training import run
     from chatbot.training.settings import Settings
 
-    settings = Settings(
-        model=model,
-        dim=dim,
-        window=window,
-        negatives=negatives,
-        epochs=epochs,
-        min_count=min_count,
-        sample=sample,
-        lr=lr,
-        words=words,
-        pieces=pieces,
-        hidden=hidden,
-        seed=seed,
-        start=start,
-        teacher=teacher,
-        student=student,
-        pairs=pairs,
-    )
+    settings = Settings(**{field.name: given[field.name] for field in fields(Settings)})
     try:
         trained = run.train(settings, corpus, out, device=device, threads=threads, resume=resume, force=force)
     except KeyboardInterrupt as stop:

@@ -1,4 +1,4 @@
-"""vectors similar, analogy, compare, eval and export."""
+"""vectors similar, analogy, compare, next, eval and export."""
 
 import os
 from dataclasses import asdict
@@ -60,6 +60,16 @@ def compare(model: ModelArgument, one: str, other: str) -> None:
         if not means[-1].any():
             raise ChatbotError(f"the model knows no word of {short(text)!r}")
     show(f"{means[0] @ means[1]:.3f}")
+
+
+@app.command("next")
+def next_(
+    model: ModelArgument, text: Annotated[str, typer.Argument(help="The start of a sentence.")], top: TopOption = 10
+) -> None:
+    """The likeliest next words, by an nplm model."""
+    from chatbot.evaluation.language_model import NextWord
+
+    _show_ranked(NextWord(_open(model).model).after(text, top))
 
 
 @app.command("eval")

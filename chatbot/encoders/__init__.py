@@ -7,12 +7,13 @@ from chatbot.encoders.average import AverageEncoder
 from chatbot.encoders.base import Encoder, TokenEncoder
 from chatbot.encoders.folder import MANIFEST, Model, read_model
 from chatbot.encoders.gru import GruEncoder
+from chatbot.encoders.paragraph import ParagraphEncoder
 from chatbot.errors import ChatbotError
 from chatbot.files import PRETRAINED
 
 DEFAULT = "skipthought"
 SHIPPED = ("skipthought", "sgns")
-KINDS: dict[str, type[TokenEncoder]] = {"average": AverageEncoder, "gru": GruEncoder}
+KINDS: dict[str, type[TokenEncoder]] = {"average": AverageEncoder, "gru": GruEncoder, "paragraph": ParagraphEncoder}
 
 
 def model_folder(name: str | Path) -> Path:

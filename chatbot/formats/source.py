@@ -16,6 +16,8 @@ ENCODINGS = tuple(
     """ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256
     cp1257 cp1258 cp874 cp866 koi8-r iso8859-2 mac-roman gb18030 big5hkscs cp932 euc_jis_2004 cp949""".split()
 )
+# A few escape codes would make a short file look binary.
+_NO_CONTROLS = bytes.maketrans(b"\x07\x08\x0b\x0c\x1a\x1b", b" " * 6)
 
 
 def check_size(path: Path) -> None:
@@ -26,7 +28,9 @@ def check_size(path: Path) -> None:
 def decode(data: bytes, path: Path) -> str:
     import chardet
 
-    encoding = chardet.detect(data, max_bytes=max(1, len(data)), include_encodings=ENCODINGS)["encoding"]
+    encoding = chardet.detect(data.translate(_NO_CONTROLS), max_bytes=max(1, len(data)), include_encodings=ENCODINGS)[
+        "encoding"
+    ]
     try:
         text = data.decode(encoding) if encoding else "\0"
     except UnicodeDecodeError:

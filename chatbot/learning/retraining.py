@@ -115,10 +115,8 @@ def retrain(engine: Engine, log_paths: list[Path], test: Path | None, other: str
         answers = [answer for answer in bot.store.answers() if not answer.details.context_only]
     if not other:
         require("train", "Retraining")
-        if not isinstance(bot.encoder, TokenEncoder):
-            raise ChatbotError(
-                f"{bot.settings.encoder} cannot be tuned; `chatbot train distill` makes a student that can"
-            )
+        if not isinstance(bot.encoder, TokenEncoder) or bot.encoder.model.kind == "paragraph":
+            raise ChatbotError("this bot's encoder cannot be tuned; `chatbot train distill` makes one that can")
     challenger = load_encoder(other) if other else None
     entries, held_out = (
         ([Entry(answer.text, answer.phrasings) for answer in answers], cases) if cases else _split(answers)

@@ -5,9 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Self
 
+import numpy as np
 from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 
 from chatbot.text.normalize import fold, is_unspaced, lower, split_words, words
+from chatbot.text.phrases import Joins, pair_keys
 
 BYTE_PIECES = 256
 LONGEST_UNSPACED_WORD = 4
@@ -65,13 +67,19 @@ class Pieces:
 
 
 class Words:
-    """A fixed list of lower-case words. Others are skipped."""
+    """A fixed list of lower-case words. Others are skipped.
+
+    After a blank line, the file may list a pass of phrases: the ids of two words and of their phrase, a line each.
+    """
 
     file_name = "words.txt"
 
     def __init__(self, data: bytes) -> None:
         self.data = data
-        self.vocabulary = data.decode().split("\n")
+        listed, *passes = data.decode().split("\n\n")
+        self.vocabulary = listed.split("\n")
+        rules = (np.array(lines.split(), np.int64).reshape(-1, 3).T for lines in passes)
+        self.passes = [Joins(pair_keys(first, second), joined) for first, second, joined in rules]
         self.ids = {word: number for number, word in enumerate(self.vocabulary)}
         for number, word in enumerate(self.vocabulary):
             if not word.isascii():
@@ -96,9 +104,23 @@ class Words:
     def __len__(self) -> int:
         return len(self.vocabulary)
 
+    def with_words(self, words: Iterable[str]) -> Self:
+        _, gap, passes = self.data.partition(b"\n\n")
+        return type(self)("\n".join(dict.fromkeys([*self.vocabulary, *words])).encode() + gap + passes)
+
+    def with_phrases(self, pairs: Iterable[tuple[int, int]]) -> Self:
+        """With one more pass, which joins these sorted pairs of ids."""
+        names = {pair: f"{self.vocabulary[pair[0]]}_{self.vocabulary[pair[1]]}" for pair in pairs}
+        grown = self.with_words(names.values())
+        lines = "\n".join(f"{first} {second} {grown.ids[name]}" for (first, second), name in names.items())
+        return type(self)(grown.data + b"\n\n" + lines.encode())
+
     def encode(self, texts: Sequence[str]) -> list[list[int]]:
         ids = self.ids
-        return [[ids[word] for word in self.split(text) if word in ids] for text in texts]
+        encoded = [[ids[word] for word in self.split(text) if word in ids] for text in texts]
+        for joins in self.passes:
+            encoded = [joins.apply(np.array(tokens)).tolist() if tokens[1:] else tokens for tokens in encoded]
+        return encoded
 
     def is_known(self, ids: Sequence[int]) -> bool:
         return bool(ids)

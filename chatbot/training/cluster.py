@@ -33,7 +33,7 @@ def _has_gpu() -> bool:
 
 
 class Cluster:
-    """With one process, every method does nothing."""
+    """`gather` and `merge` are for several processes only."""
 
     def __init__(self, device: str) -> None:
         self.device = device
@@ -62,6 +62,14 @@ class Cluster:
         totals = torch.tensor(values, dtype=torch.float64, device=self.device)
         torch.distributed.all_reduce(totals)
         return totals.tolist()
+
+    def gather(self, value: Any) -> list[Any]:
+        """Every process's value, in order."""
+        import torch
+
+        values = [None] * self.size
+        torch.distributed.all_gather_object(values, value)
+        return values
 
     def merge(self, table: Any, before: Any) -> None:
         """Combine the processes' changes since `before`, row by row.

@@ -46,11 +46,20 @@ class RowAdam(torch.optim.Optimizer):
 class Descent:
     """Adam with a short warm-up and a linear decay. Tables learn faster than the layers above them."""
 
-    def __init__(self, network: nn.Module, lr: float, table_lr: float, decay: float = 0.01, mixed: bool = True) -> None:
+    def __init__(
+        self,
+        network: nn.Module,
+        lr: float,
+        table_lr: float,
+        decay: float = 0.01,
+        mixed: bool = True,
+        clip: float | None = 5,
+    ) -> None:
         tables = [module for module in network.modules() if isinstance(module, nn.Embedding)]
         layers = [p for p in network.parameters() if all(p is not table.weight for table in tables)]
         self.device = tables[0].weight.device.type
         self.mixed, self.layers = mixed and has_fast_bfloat16(self.device), layers
+        self.clip = clip
         weights = [table.weight for table in tables]
         self.optimizers = [
             RowAdam(weights, table_lr) if tables[0].sparse else torch.optim.Adam(weights, table_lr, fused=True)
@@ -63,8 +72,8 @@ class Descent:
         with torch.autocast(self.device, torch.bfloat16, enabled=self.mixed):
             loss = network(batch)
         loss.backward()
-        if self.layers:
-            nn.utils.clip_grad_norm_(self.layers, 5.0)
+        if self.layers and self.clip:
+            nn.utils.clip_grad_norm_(self.layers, self.clip)
         for optimizer in self.optimizers:
             optimizer.param_groups[0]["lr"] = optimizer.defaults["lr"] * min(done / WARM_UP, max(1 - done, 0.01))
             optimizer.step()
@@ -82,10 +91,12 @@ class NetworkTrainer(Trainer):
         # A CPU saves most of a step by touching only the rows in use; NCCL cannot add sparse gradients.
         self.sparse = job.cluster.device == "cpu"
 
-    def begin(self, network: nn.Module, lr: float, table_lr: float, **options: Any) -> None:
+    def begin(self, network: nn.Module, lr: float, table_lr: float, replicated: bool = True, **options: Any) -> None:
         self.network = network.to(self.job.cluster.device)
         self.descent = Descent(network, lr, table_lr, **options)
-        self.shared = nn.parallel.DistributedDataParallel(network) if self.job.cluster.size > 1 else network
+        self.shared = (
+            nn.parallel.DistributedDataParallel(network) if replicated and self.job.cluster.size > 1 else network
+        )
 
     def inherit(self, encoder: AverageNetwork) -> None:
         """Copy in whatever the starting model has of the encoder."""

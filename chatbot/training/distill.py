@@ -13,7 +13,6 @@ from chatbot.encoders import encoder_of
 from chatbot.encoders.base import MAX_TOKENS, unit
 from chatbot.encoders.folder import Model
 from chatbot.encoders.pretrained import load_sentence_transformer
-from chatbot.errors import ChatbotError
 from chatbot.text.corpus import sentences
 from chatbot.training import teacher
 from chatbot.training.descent import NetworkTrainer, has_fast_bfloat16
@@ -58,14 +57,12 @@ class Distillation(NetworkTrainer):
         super().__init__(job)
         settings, size, dim = job.settings, len(job.corpus.tokenizer), job.dim(256)
         averaged = settings.student == "sgns" or (not settings.student and bool(job.start and job.start.kind != "gru"))
-        if settings.student not in (None, "sgns", "skipthought"):
-            raise ChatbotError(f"--student must be skipthought or sgns, not {settings.student!r}")
         self.chunks = self._labelled()
         self.count = sum(len(chunk.vectors) for chunk in self.chunks)
         self.held_out = min(HELD_OUT, self.count // 20)
         self.epochs = settings.epochs or int(np.clip(4e6 // self.count, 4, 12))
         self.batch_size = int(np.clip(self.count // 200, 32, 384 if self.sparse else 1024))
-        pairs = self.pairs(min(32_768, self.count // 8))
+        pairs = self.pairs(min(32_768, self.count // 8) if averaged else 0)
         self.student = (
             AverageNetwork(size, dim, pairs, self.sparse)
             if averaged

@@ -39,17 +39,16 @@ class Recipe:
     labelled: int  # Sentences that the teacher labels.
     running_text: int  # Lines for the skip-thought stage.
     gru_epochs: int
-    table_epochs: int = 4
+    table_epochs: int = 3
     dim: int = 256
     pieces: int = 24_000
     table_pairs: int = 32_768
-    gru_pairs: int = 12_288
 
 
 RECIPES = {
-    "cpu": Recipe(labelled=40 * CHUNK, running_text=100_000, gru_epochs=8),
+    "cpu": Recipe(labelled=48 * CHUNK, running_text=100_000, gru_epochs=10),
     "gpu": Recipe(labelled=130 * CHUNK, running_text=2_000_000, gru_epochs=16),
-    "trial": Recipe(600, 400, gru_epochs=1, table_epochs=1, dim=32, pieces=600, table_pairs=64, gru_pairs=64),
+    "trial": Recipe(600, 400, gru_epochs=1, table_epochs=1, dim=32, pieces=600, table_pairs=64),
 }
 
 
@@ -108,7 +107,7 @@ def build(text: Path, work: Path, out: Path, recipe: Recipe, device: str = "auto
     students = {
         "sgns": Settings("distill", start=table, teacher=teacher, epochs=recipe.table_epochs, pairs=recipe.table_pairs),
         "skipthought": Settings(
-            "distill", start=gru, teacher=teacher, epochs=recipe.gru_epochs, pairs=recipe.gru_pairs
+            "distill", start=gru, teacher=teacher, epochs=recipe.gru_epochs, pairs=0
         ),
     }
     for name in sorted(SHIPPED):

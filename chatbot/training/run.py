@@ -1,8 +1,9 @@
 """From corpus files to a model folder."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import asdict
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -24,26 +25,26 @@ from chatbot.training.workspace import Workspace, describe_run
 EXTRAS = "training.safetensors"
 
 
-# Each model is imported on demand: torch and numba take seconds, and no model needs both.
-def _sgns() -> type[Trainer]:
-    from chatbot.training.sgns import SkipGram
-
-    return SkipGram
-
-
-def _skipthought() -> type[Trainer]:
-    from chatbot.training.skipthought import SkipThought
-
-    return SkipThought
-
-
-def _distill() -> type[Trainer]:
-    from chatbot.training.distill import Distillation
-
-    return Distillation
+# A model's module and class. It is imported on demand, since torch and numba each take a second or more.
+MODELS = {
+    "sgns": ("sgns", "SkipGram"),
+    "skipthought": ("skipthought", "SkipThought"),
+    "distill": ("distill", "Distillation"),
+    "cbow": ("cbow", "Cbow"),
+    "glove": ("glove", "Glove"),
+    "glove++": ("glove_plus", "GlovePlus"),
+    "lsa": ("lsa", "Lsa"),
+    "nplm": ("nplm", "Nplm"),
+    "paragraph": ("paragraph", "ParagraphVectors"),
+}
 
 
-MODELS: dict[str, Callable[[], type[Trainer]]] = {"sgns": _sgns, "skipthought": _skipthought, "distill": _distill}
+def trainer_of(settings: Settings) -> type[Trainer]:
+    if settings.model not in MODELS:
+        raise ChatbotError(f"there is no model {settings.model!r}; choose from {', '.join(MODELS)}")
+    is_tree_skip_gram = (settings.model, settings.loss) == ("sgns", "hierarchical")
+    module, name = ("cbow", "HierarchicalSkipGram") if is_tree_skip_gram else MODELS[settings.model]
+    return getattr(import_module(f"chatbot.training.{module}"), name)
 
 
 def _check_output(out: Path, force: bool) -> None:
@@ -61,8 +62,8 @@ def _starting_point(settings: Settings) -> tuple[Model | None, Arrays | None]:
     model = read_model(folder)
     if settings.dim not in (None, model.dim):
         raise ChatbotError(f"--dim {settings.dim}: {settings.start} has {model.dim} dimensions; leave --dim out")
-    if settings.words and not isinstance(model.tokenizer, Words):
-        raise ChatbotError(f"--words: {settings.start} was trained on pieces; leave --words out")
+    if (settings.words or settings.phrases) and not isinstance(model.tokenizer, Words):
+        raise ChatbotError(f"{settings.start} was trained on pieces; leave out --words and --phrases")
     try:
         return model, safetensors.numpy.load_file(folder / EXTRAS) if (folder / EXTRAS).exists() else None
     except safetensors.SafetensorError:
@@ -85,12 +86,10 @@ def train(
     `labels` is a folder that keeps a teacher's labels for later runs.
     """
     require("train", "Training")
-    if settings.model not in MODELS:
-        raise ChatbotError(f"there is no model {settings.model!r}; choose from {', '.join(MODELS)}")
+    trainer_type = trainer_of(settings)
     files = corpus_files(corpus)
     _check_output(out, force)
     start, start_extras = _starting_point(settings)
-    trainer_type = MODELS[settings.model]()
     with closing(Cluster(pick_device(device))) as cluster:
         cluster.threads = threads or cluster.threads
         workspace, run = Workspace(out, cluster.node), describe_run(settings, files, cluster.size)
@@ -105,7 +104,14 @@ def train(
                     raise error if named else ChatbotError(f"{', '.join(map(str, corpus))}: {error}") from None
             cluster.add_up(0)
             job = Job(
-                settings, files, workspace.corpus(), cluster, labels or workspace.folder / "labels", start, start_extras
+                settings,
+                files,
+                workspace.corpus(),
+                cluster,
+                workspace.folder,
+                labels or workspace.folder / "labels",
+                start,
+                start_extras,
             )
             model = _fit_and_write(trainer_type(job), workspace, out)
         except (ChatbotError, OSError) as error:

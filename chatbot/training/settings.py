@@ -17,6 +17,24 @@ RANGES = {
     "hidden": (2, 4096),
     "pairs": (0, 10_000_000),
     "seed": (0, 2**32 - 1),
+    "decay": (0, 10),
+}
+CHOICES = {
+    "student": ("skipthought", "sgns"),
+    "loss": ("negative", "hierarchical"),
+    "matrix": ("document", "window"),
+    "mode": ("dbow", "dm"),
+}
+ONLY_FOR = {
+    "teacher": ("distill",),
+    "student": ("distill",),
+    "pairs": ("distill", "skipthought"),
+    "hidden": ("skipthought", "distill", "nplm"),
+    "loss": ("sgns", "cbow"),
+    "matrix": ("lsa",),
+    "mode": ("paragraph",),
+    "direct": ("nplm",),
+    "decay": ("nplm",),
 }
 
 
@@ -40,6 +58,12 @@ class Settings:
     teacher: str | None = None
     student: str | None = None
     pairs: int | None = None
+    phrases: bool = False
+    loss: str | None = None
+    matrix: str | None = None
+    mode: str | None = None
+    direct: bool = False
+    decay: float | None = None
 
     def __post_init__(self) -> None:
         for name, (low, high) in RANGES.items():
@@ -47,6 +71,12 @@ class Settings:
             if value is not None and not low <= value <= high:
                 allowed = f"at least {low:g}" if high == math.inf else f"from {low:,} to {high:,}"
                 raise ChatbotError(f"{flag(name)} must be {allowed}, not {value}")
+        for name, choices in CHOICES.items():
+            if getattr(self, name) not in (None, *choices):
+                raise ChatbotError(f"{flag(name)} must be {' or '.join(choices)}, not {getattr(self, name)!r}")
+        for name, models in ONLY_FOR.items():
+            if getattr(self, name) and self.model not in models:
+                raise ChatbotError(f"{flag(name)} is for {' and '.join(models)}, not {self.model}")
 
 
 def flag(name: str) -> str:

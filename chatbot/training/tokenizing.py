@@ -13,6 +13,7 @@ import numpy as np
 
 from chatbot.errors import ChatbotError
 from chatbot.text.tokenizers import Pieces, Tokenizer, Words
+from chatbot.training import phrases
 from chatbot.training.settings import Settings
 
 SENTENCE_END, DOCUMENT_END = -1, -2
@@ -87,7 +88,7 @@ def _commonest(counts: Counter[str], characters: int) -> Counter[str]:
 def _build_tokenizer(volumes: list[Path], settings: Settings, inherited: Tokenizer | None) -> Tokenizer:
     if isinstance(inherited, Pieces):
         return inherited
-    whole_words = settings.words or inherited is not None
+    whole_words = settings.words or settings.phrases or inherited is not None
     counts = _count_words(volumes, Words if whole_words else Pieces)
     if not counts:
         raise ChatbotError("the corpus is empty: it has no words")
@@ -96,10 +97,10 @@ def _build_tokenizer(volumes: list[Path], settings: Settings, inherited: Tokeniz
         size = settings.pieces or int(np.clip(characters // 200, 1000, 24_000))
         return Pieces.train(_commonest(counts, PIECE_TRAINING_CHARACTERS), size)
     frequent = Counter({word: number for word, number in counts.items() if number >= settings.min_count})
-    vocabulary = dict.fromkeys([*(inherited.vocabulary if inherited else []), *(w for w, _ in frequent.most_common())])
-    if len(vocabulary) < MIN_VOCABULARY:
+    vocabulary = [word for word, _ in frequent.most_common()]
+    if not inherited and len(vocabulary) < MIN_VOCABULARY:
         raise ChatbotError(f"the corpus is too small: {len(vocabulary)} words reach --min-count {settings.min_count}")
-    return Words.of(vocabulary)
+    return inherited.with_words(vocabulary) if inherited else Words.of(vocabulary)
 
 
 def _expand(volume: Path, tokenizer: Tokenizer) -> Iterator[np.ndarray]:
@@ -130,4 +131,8 @@ def tokenize(sentences: Iterable[str], path: Path, settings: Settings, inherited
             volume.with_suffix(".txt").unlink()
     if total < MIN_TOKENS:
         raise ChatbotError(f"the corpus is too small: {total} tokens, and training needs at least {MIN_TOKENS}")
+    if isinstance(tokenizer, Words):
+        for joins in tokenizer.passes:
+            phrases.rewrite(path, joins)
+        return phrases.add_phrases(path, tokenizer, settings.min_count) if settings.phrases else tokenizer
     return tokenizer

@@ -10,6 +10,7 @@ from chatbot.training.tokenizing import DOCUMENT_END
 
 MIN_BLOCK, MAX_BLOCK = 512, 16_384
 HELD_OUT_BLOCKS = 4
+FEWEST_DOCUMENTS = 100  # With fewer, a model that needs documents takes each line for one.
 
 
 class TokenFile:
@@ -26,6 +27,7 @@ class TokenFile:
                     if offset + start:
                         starts.append(offset + start + int((part[start : start + self.block_size] < 0).argmax()))
         self.counts = counts[2:]
+        self.has_documents = counts[DOCUMENT_END + 2] >= FEWEST_DOCUMENTS
         self.total = int(self.counts.sum())
         self.bounds = np.array([*starts, self.length])
         blocks = np.random.default_rng(0).permutation(len(starts))

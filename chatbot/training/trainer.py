@@ -23,6 +23,7 @@ class Job:
     files: list[Path]
     corpus: TokenFile
     cluster: Cluster
+    work: Path  # Scratch space that lasts until the model is written.
     labels: Path  # Where a teacher's labels are cached.
     start: Model | None = None
     start_extras: Arrays | None = None

@@ -1,6 +1,7 @@
 """What the CPU and GPU skip-gram kernels share: subsampling, noise and the damping of frequent rows."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,9 @@ from chatbot.training.tokens import TokenFile
 
 # A row that many tiles update at once, each from a stale copy, overshoots; about this many updates may count.
 UPDATES_AT_ONCE = 4
+
+# Takes the blocks, their subsampled ids, those words' sentence numbers, a seed and the first and last learning rate.
+Learn = Callable[[np.ndarray, Any, Any, int, float, float], object]
 
 
 class Sampling:
@@ -56,7 +60,11 @@ class Sampling:
         kept = np.flatnonzero((tokens >= 0) & (np.random.default_rng(0).random(len(tokens)) < self.keep[tokens]))[
             :words
         ]
-        return Text(tokens[kept], np.cumsum(tokens < 0)[kept], self.draw(-(-len(kept) // self.ROWS), self.ROWS, 0))
+        return Text(
+            tokens[kept],
+            np.cumsum(tokens < 0, dtype=np.int32)[kept],
+            self.draw(-(-len(kept) // self.ROWS), self.ROWS, 0),
+        )
 
 
 class Backend(ABC):
@@ -67,7 +75,18 @@ class Backend(ABC):
     dim: int
 
     @abstractmethod
-    def train(self, corpus: TokenFile, blocks: np.ndarray, seed: int, lr_from: float, lr_to: float) -> None: ...
+    def train(
+        self, corpus: TokenFile, blocks: np.ndarray, seed: int, lr_from: float, lr_to: float, learn: Learn
+    ) -> None:
+        """Subsample the blocks' words and hand them to `learn`."""
+
+    @abstractmethod
+    def skip_gram(self, blocks: np.ndarray, ids: Any, sentences: Any, seed: int, lr_from: float, lr_to: float) -> None:
+        """The tiled update."""
+
+    def place(self, array: np.ndarray) -> Any:
+        """The array on the tables' device."""
+        return array
 
     @abstractmethod
     def rows(self, ids: np.ndarray | slice) -> tuple[np.ndarray, np.ndarray]:

@@ -1,0 +1,41 @@
+"""Infer a paragraph vector for new text, with the trained tables held still.
+
+Each step takes the whole gradient, from zero and with a fixed set of noise words, so the result never varies.
+"""
+
+import numpy as np
+
+from chatbot.encoders.base import TokenEncoder
+from chatbot.encoders.folder import Model
+
+STEPS, RATE = 12, 0.05
+
+
+def _sigmoid(scores: np.ndarray) -> np.ndarray:
+    return 0.5 + 0.5 * np.tanh(scores / 2)
+
+
+class ParagraphEncoder(TokenEncoder):
+    def __init__(self, model: Model) -> None:
+        super().__init__(model)
+        self.window, negatives = model.arrays["shape"].tolist()
+        self.outputs = "contexts" if self.window else "table"
+        self.noise = model.rows(self.outputs, model.arrays["noise"])
+        self.noise_weight = negatives / len(self.noise)
+
+    def pool(self, ids: np.ndarray) -> np.ndarray:
+        # A word counts by the chance that subsampling would have kept it.
+        targets, kept = self.model.rows(self.outputs, ids), self.model.arrays["keep"][ids][..., None]
+        # PV-DBOW has no neighbours, so all its words share one hidden vector.
+        context, share = np.zeros((1, 1, self.dim), np.float32), np.ones((1, 1, 1), np.float32)
+        if self.window:
+            distance = np.abs(np.arange(len(ids))[:, None] - np.arange(len(ids)))
+            near = ((self.window + 1 - distance).clip(0) * (distance > 0) / self.window).astype(np.float32)
+            context, share = np.tensordot(near, self.embed(ids) * kept, 1), 1 / (1 + np.tensordot(near, kept, 1))
+        vectors, rate = np.zeros((ids.shape[1], self.dim), np.float32), RATE / np.maximum(kept.sum(axis=0) / 8, 1)
+        for _ in range(STEPS):
+            hidden = (context + vectors) * share
+            pull = (1 - _sigmoid((hidden * targets).sum(axis=2, keepdims=True))) * targets
+            push = _sigmoid(hidden.reshape(-1, self.dim) @ self.noise.T) @ self.noise * self.noise_weight
+            vectors += rate * (kept * (pull - push.reshape(hidden.shape))).sum(axis=0)
+        return vectors

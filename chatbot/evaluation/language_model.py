@@ -1,0 +1,36 @@
+"""Next-word chances from an NPLM, in NumPy."""
+
+import numpy as np
+
+from chatbot.encoders.folder import Model
+from chatbot.errors import ChatbotError
+
+END = "</s>"
+
+
+class NextWord:
+    """The id after the last word's stands for the edge of a sentence."""
+
+    def __init__(self, model: Model) -> None:
+        if "edge" not in model.arrays:
+            raise ChatbotError("only a model from `chatbot train nplm` predicts the next word")
+        self.model, self.edge = model, len(model.tokenizer)
+        self.table = np.vstack([model.arrays["table"], model.arrays["edge"]])
+        self.window = model.arrays["hidden.weight"].shape[1] // model.dim
+
+    def chances(self, contexts: np.ndarray) -> np.ndarray:
+        """contexts[n, window] to chances[n, words + 1]."""
+        arrays, joined = self.model.arrays, self.table[contexts].reshape(len(contexts), -1)
+        features = np.tanh(joined @ arrays["hidden.weight"].T + arrays["hidden.bias"])
+        if arrays["output.weight"].shape[1] > features.shape[1]:
+            features = np.hstack([features, joined])
+        scores = features @ arrays["output.weight"].T + arrays["output.bias"]
+        scores = np.exp(scores - scores.max(axis=1, keepdims=True))
+        return scores / scores.sum(axis=1, keepdims=True)
+
+    def after(self, text: str, count: int) -> list[tuple[str, float]]:
+        context = ([self.edge] * self.window + self.model.tokenizer.encode([text])[0])[-self.window :]
+        chances, words = self.chances(np.array([context]))[0], [*self.model.tokenizer.vocabulary, END]
+        return [
+            (words[row].removeprefix("▁") or words[row], float(chances[row])) for row in np.argsort(-chances)[:count]
+        ]
