@@ -6,7 +6,7 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -90,3 +90,12 @@ def header(*titles: str) -> None:
     print()
     row(*titles)
     print("|---" + "|--:" * (len(titles) - 1) + "|")
+
+
+def latencies(ask: Callable[[str], object], questions: Sequence[str]) -> list[float]:
+    times = []
+    for question in questions:
+        began = time.perf_counter()
+        ask(question)
+        times.append(1000 * (time.perf_counter() - began))
+    return times

@@ -5,7 +5,6 @@ then out of scope.
 """
 
 import json
-import pickle
 from itertools import pairwise
 from pathlib import Path
 from random import Random
@@ -26,21 +25,8 @@ from chatbot.retrieval.engine import scratch_responder
 SETS = (*SUITE, "banking77-full", "clinc150-full", *OTHER_LANGUAGES)
 SMALL_BOTS = (1, 2, 5, 5, 5, 15, 40)
 PENALTY = 30
-FOR = {
-    "score",
-    "margin",
-    "root margin",
-    "similarity",
-    "lead",
-    "meaning",
-    "spelling",
-    "prose",
-    "shared",
-    "repeated",
-    "covered",
-    "echoed",
-}
-AGAINST = {"unshared", "unrepeated", "missed", "all_missed", "unechoed", "substituted", "seeks another kind"}
+FOR = {"score", "root margin", "similarity", "lead", "meaning", "spelling", "prose", "echoed"}
+AGAINST = {"unrepeated", "missed", "unechoed", "seeks another kind"}
 BINS = (0, 0.15, 0.3, 0.5, 0.7, 0.8, 0.9, 1)
 
 
@@ -136,7 +122,6 @@ def main() -> None:
     arguments.add_argument("--write", action="store_true", help="replace the shipped weights")
     options = arguments.parse_args()
     sample = [item for name in options.encoders for item in collect(options.data, name, options.asked)]
-    pickle.dump(sample, open("/work/scratch/conf.pkl", "wb"))
     names = list(sample[0]["evidence"])
     features = np.array([list(item["evidence"].values()) for item in sample])
     column = {key: np.array([item[key] for item in sample]) for key in sample[0] if key != "evidence"}

@@ -3,7 +3,6 @@
 With `brown`: the NPLM's perplexity on the Brown corpus beside an interpolated trigram's.
 """
 
-import os
 import tempfile
 from collections import Counter
 from itertools import groupby
@@ -28,6 +27,7 @@ from chatbot.retrieval.engine import scratch_responder
 from chatbot.text.corpus import sentences
 from chatbot.text.tokenizers import Words
 from chatbot.training import cooccurrence, glove, nplm, phrases
+from chatbot.training.cluster import Cluster
 from chatbot.training.run import train
 from chatbot.training.settings import Settings
 from chatbot.training.tokenizing import tokenize
@@ -48,7 +48,7 @@ OURS = {
     "nplm": ("nplm", {"epochs": 1}),
     "skipthought": ("skipthought", {"epochs": 1}),
 }
-GENSIM = {"vector_size": 128, "window": 5, "sample": 1e-4, "min_count": 5, "workers": os.cpu_count()}
+GENSIM = {"vector_size": 128, "window": 5, "sample": 1e-4, "min_count": 5, "workers": Cluster("cpu").threads}
 
 
 def suite_top1(data: Path, model: Model) -> float:

@@ -2,13 +2,12 @@
 
 import sys
 import tempfile
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 from annoy import AnnoyIndex
-from common import COMMAND, MINILM, Timer, cases, header, measured, parser, row, run, titles, write_cases
+from common import COMMAND, MINILM, Timer, cases, header, latencies, measured, parser, row, run, titles, write_cases
 from sentence_transformers import SentenceTransformer
 
 from chatbot import Bot
@@ -25,15 +24,6 @@ index.load(sys.argv[1])
 for question in sys.stdin:
     print(index.get_nns_by_vector(model.encode(question), 5))
 """
-
-
-def latencies(ask: Callable[[str], object], questions: Sequence[str]) -> list[float]:
-    times = []
-    for question in questions:
-        began = time.perf_counter()
-        ask(question)
-        times.append(1000 * (time.perf_counter() - began))
-    return times
 
 
 def main() -> None:

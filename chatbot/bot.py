@@ -201,7 +201,9 @@ class Bot:
         """Remove answers by id, or a question or an answer by its text. Return the ids affected."""
         with self._changing("remove") as (store, change):
             affected = [number for target in targets for number in editing.remove(store, target)]
-            change.summary = f"remove from answer {', '.join(map(str, affected[:10]))}"
+            left = {number for number, answer in store.answers_by_id(affected).items() if not answer.removed}
+            named = [f"{'a question of ' * (number in left)}answer {number}" for number in affected[:5]]
+            change.summary = f"remove {', '.join(named)}" + (f" and {len(affected) - 5:,} more" if affected[5:] else "")
         return affected
 
     def purge(self, *targets: int | str) -> None:

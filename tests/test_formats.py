@@ -18,7 +18,6 @@ from chatbot.formats.cells import shown
 from chatbot.formats.export import WRITERS, export
 from chatbot.formats.reading import read_file
 from chatbot.knowledge.entry import Details, Entry, FollowUp
-from chatbot.knowledge.sync import merge_rows
 
 PAIRS = [("How do I pay?", "By card, or in cash."), ("Where are you?", "At the café; upstairs."), ("Is it free?", "No")]
 (Q1, A1), (Q2, A2), (Q3, A3) = PAIRS
@@ -60,6 +59,14 @@ FILES = {
     "bold.md": "# Help\n\n" + each("**QQ**\nAA\n\n"),
     "details.md": each("<details>\n<summary><b>QQ</b></summary>\n\nAA\n</details>\n"),
     "table.md": "| Question | Answer |\n|---|---|\n" + each("| QQ | AA |\n"),
+    "inline.txt": each("Q: QQ A: AA\n"),
+    "list.md": "# FAQ\n\n" + each("1. QQ\n   AA\n"),
+    "levels.md": f"# FAQ\n## {Q1}\n{A1}\n## Unanswered?\n\n## More\n"
+    f"### {Q2}\n{A2}\n<!--\n### Old?\nx\n-->\n### {Q3}\n{A3}",
+    "vertical.csv": each('Q,QQ\nA,"AA"\n'),
+    "accordion.html": each('<div role="button" aria-expanded="false">QQ<i aria-hidden="true">v</i></div><p>AA</p>')
+    + '<div class="footer"><div>a</div>b</div>',
+    "wrapped.html": each('<div class="question"><h3>QQ</h3><p>AA</p></div>'),
     "labelled.txt": each("Q: QQ\nA: AA\n\n"),
     "bare.txt": each("QQ\nAA\n\n"),
     "headings.html": "<nav><h2>Lost?</h2>Menu</nav><h1>FAQ</h1>" + each("<h2>QQ</h2><p>AA</p>") + "<footer>Us</footer>",
@@ -265,7 +272,10 @@ entries = st.lists(
 @given(entries)
 def test_export_then_load_gives_the_same_knowledge(tmp_path, suffix, entries):
     export(entries, path := tmp_path / f"out{suffix}", force=True)
-    assert merge_rows(read_file(path).entries) == entries
+    read, given = (
+        [(q, e.answer, e.details) for e in found for q in e.questions] for found in (read_file(path).entries, entries)
+    )
+    assert read == given
 
 
 def test_formulas_stay_text_in_a_spreadsheet(cli, refused, bot, tmp_path):

@@ -77,6 +77,22 @@ def test_a_load_that_would_remove_much_asks_first(cli, refused, bot, faq):
     assert len(bot.answers()) == 3
 
 
+def test_a_corrected_export_or_copy_wins_over_what_it_corrects(bot, tmp_path):
+    bot.add("Is there parking?", "Behind the shop.")
+    bot.export(out := tmp_path / "faqs" / "out.csv")
+    bot.load(out.parent)
+    (out.parent / "out (2).csv").write_text(out.read_text().replace("Behind", "Under"))
+    bot.load(out.parent)
+    assert bot.ask("Is there parking?").answer == "Under the shop." and len(bot.answers()) == 7
+
+
+def test_purging_a_files_old_text_keeps_the_edit_over_it(bot, faq):
+    bot.edit(1, answer="Ask the staff.")
+    bot.purge("We open at nine.")
+    bot.load(faq)
+    assert bot.ask(HOURS).answer == "Ask the staff." and b"at nine" not in files_of(bot.folder)
+
+
 def test_a_file_gone_from_a_folder_loses_its_rows(tmp_path):
     (folder := tmp_path / "faqs").mkdir()
     write_csv(folder / "a.csv", FAQ[:2])

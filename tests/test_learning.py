@@ -176,6 +176,16 @@ def test_a_reply_with_another_number_is_a_new_answer(bot, tmp_path):
     assert [item.kind for item in bot.review.pending()] == ["answer"]
 
 
+def test_the_answer_after_a_holding_reply_is_found(bot, tmp_path):
+    bot.learn(log_of(tmp_path / "log.jsonl", (ASKED, "Let me check, one moment.", "ok", REPLIED)))
+    assert [(item.questions, item.answer) for item in bot.review.pending()] == [([ASKED], REPLIED)]
+
+
+def test_an_answer_with_a_masked_part_is_not_accepted_in_bulk(cli, bot, tmp_path):
+    bot.learn(log_of(tmp_path / "log.jsonl", ("Who fixes tents?", "Write to fix@shop.example about tents.")))
+    assert "masked parts" in cli("review", "--accept", "all").err and not bot.answers("tents")
+
+
 def test_nothing_personal_from_a_log_reaches_the_bots_files(bot, tmp_path):
     (tmp_path / "chat.txt").write_text(
         "1/2/24, 10:00 - Zofia Kowalczyk: Zofia here, why do I get error 4031? I am on 0171 2345678\n"

@@ -21,8 +21,12 @@ from chatbot.training.lsa import Lsa
 from chatbot.training.run import train
 from chatbot.training.settings import Settings
 
-random = np.random.default_rng(0)
 COUNTS = np.arange(40, 0, -1) ** 2
+
+
+@pytest.fixture
+def random():
+    return np.random.default_rng(0)
 
 
 def autograd_prediction(inputs, outputs, examples, paths, separately, lr):
@@ -45,7 +49,7 @@ def autograd_prediction(inputs, outputs, examples, paths, separately, lr):
     [(False, False, 3, -1), (False, True, 3, -1), (True, True, 3, -1), (False, False, 3, 40), (False, False, 0, 40)],
     ids=["cbow", "cbow-tree", "skipgram-tree", "pv-dm", "pv-dbow"],
 )
-def test_prediction_kernels_match_autograd(separately, tree, window, paragraph):
+def test_prediction_kernels_match_autograd(random, separately, tree, window, paragraph):
     paths, tables = huffman_paths(COUNTS) if tree else direct_paths(40), random.normal(0, 0.3, (2, 41, 32)).astype("f")
     columns = (
         random.integers(40, size=30),
@@ -64,14 +68,14 @@ def test_prediction_kernels_match_autograd(separately, tree, window, paragraph):
         np.testing.assert_allclose(found, torch.stack(expected).detach(), atol=1e-4)
 
 
-def test_the_huffman_tree_is_a_distribution_with_short_paths_for_common_words():
+def test_the_huffman_tree_is_a_distribution_with_short_paths_for_common_words(random):
     paths, chance = huffman_paths(COUNTS), random.random(39)
     steps = np.where(paths.labels, chance[paths.targets], 1 - chance[paths.targets])
     assert np.where(np.arange(steps.shape[1]) < paths.lengths[:, None], steps, 1).prod(axis=1).sum() == pytest.approx(1)
     assert (np.diff(paths.lengths) >= 0).all()
 
 
-def test_glove_kernels_match_torchs_adagrad():
+def test_glove_kernels_match_torchs_adagrad(random):
     table = random.normal(0, 0.3, (10, 9)).astype("f")
     cells = (
         random.integers(5, size=30, dtype=np.int32),
@@ -93,7 +97,7 @@ def test_glove_kernels_match_torchs_adagrad():
     np.testing.assert_allclose([table, on_torch.numpy()], [expected.detach().numpy()] * 2, atol=1e-4)
 
 
-def test_cooccurrence_is_weighted_by_distance_within_a_sentence():
+def test_cooccurrence_is_weighted_by_distance_within_a_sentence(random):
     tokens, expected = random.integers(-1, 6, 300, np.int32), np.zeros((6, 6))
     for at in range(300):
         for other in range(max(0, at - 3), at):
@@ -135,7 +139,7 @@ def test_phrases_join_from_the_left_without_overlap():
     assert joins.apply(np.array([1, 1, 1, 2, 1, -1, 2, 1, 1, 2])).tolist() == [8, 9, 1, -1, 2, 8, 2]
 
 
-def test_phrases_are_found_in_passes_and_applied_when_encoding(tmp_path):
+def test_phrases_are_found_in_passes_and_applied_when_encoding(random, tmp_path):
     lines = [
         " ".join(f"w{n}" for n in random.integers(300, size=20)) + " new york city" * (at % 50 == 0)
         for at in range(2000)
@@ -207,7 +211,7 @@ def test_nplm_predicts_the_next_word(cli, tmp_path, options):
 
 
 @pytest.mark.parametrize("mode", ["dm", "dbow"])
-def test_paragraph_vectors_are_repeatable_and_follow_the_topic(tmp_path, mode):
+def test_paragraph_vectors_are_repeatable_and_follow_the_topic(random, tmp_path, mode):
     lines = [" ".join(f"w{n}" for n in random.integers(30, size=12) + 30 * (at % 3)) for at in range(900)]
     (tmp_path / "text.txt").write_text("\n".join(lines))
     train(

@@ -77,7 +77,8 @@ def test_foreign_oversized_and_malformed_requests_are_refused(bot, refused):
         assert call("/ask", question, Origin="https://shop.example")[0] == 200
         assert call("/ask", {"question": "x" * (1 << 20)})[0] == 413
         assert [call("/ask", body)[0] for body in (b"{oops", {"question": 5}, {"other": 1}, b"[" * 99_999)] == [400] * 4
-        assert call("/ask", b'{"question": "\\ud800", "topic": "\\ud800"}')[0] == 200
+        assert call("/ask", b'{"question": "\\ud800"}')[0] == 200
+        assert call("/ask", {"question": "hello", "topic": "none"})[0] == 400
         assert "cannot listen" in refused("serve", "--port", call.port)
 
 

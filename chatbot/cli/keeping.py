@@ -103,7 +103,9 @@ def edit(
 
 
 def remove(
-    targets: Annotated[list[str], typer.Argument(help="Ids of answers, or the text of a question or an answer.")],
+    targets: Annotated[
+        list[str], typer.Argument(help="Ids of answers, the text of a question or an answer, or a loaded file.")
+    ],
     purge: Annotated[
         bool, typer.Option("--purge", help="Erase it from the history and the bot's files too, for good.")
     ] = False,
@@ -117,7 +119,8 @@ def remove(
             stored.purge(*parsed)
             show("Erased. If one of your own files still has it, the next load brings it back.")
         else:
-            show(f"Removed from answer {', '.join(map(str, stored.remove(*parsed)))}. `chatbot undo` brings it back.")
+            stored.remove(*parsed)
+            show(f"Done: {stored.history()[0].summary}. `chatbot undo` brings it back.")
 
 
 def history(bot: BotOption = None) -> None:

@@ -121,12 +121,17 @@ def review(
         kinds = {item.id or 0: str(item.kind) for item in waiting}
         if accept or reject:
             rejected = _ids(reject, kinds)
-            ready = {
-                n: kind
-                for n, kind in kinds.items()
-                if n not in rejected and (kind != "unanswered" or answer or attach_to)
-            }
-            accepted = _ids(accept, ready)
+            unready = set() if answer or attach_to else {item.id for item in waiting if item.needs_text}
+            accepted = _ids(accept, {n: kind for n, kind in kinds.items() if n not in unready and n not in rejected})
+            for number in sorted({*accepted, *rejected} - kinds.keys() | {*accepted} & {*rejected}):
+                raise ChatbotError(
+                    f"proposal {number} is " + ("both accepted and rejected" if number in kinds else "not pending")
+                )
+            if left := len(unready.intersection(_ids(accept, kinds)) - {*accepted, *rejected}):
+                notice(
+                    f"Left {counted(left, 'proposal')} whose answer is missing or has masked parts; write it in "
+                    "`chatbot review`."
+                )
             if attach_to:
                 for number in accepted:
                     stored.review.attach(number, attach_to)

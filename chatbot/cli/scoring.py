@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from chatbot.cli.common import BotOption, ForceOption, JsonOption, opened, short, show, show_json
+from chatbot.cli.common import BotOption, ForceOption, JsonOption, notice, opened, short, show, show_json
 from chatbot.errors import ChatbotError
 from chatbot.files import replacing
 
@@ -41,6 +41,8 @@ def eval_(
         with replacing(plot) as draft:
             line = [(100 * point.coverage, 100 * precision) for point, precision in points]
             draft.write_text(line_chart({"precision": line}, "coverage, %", "precision, %"), encoding="utf-8")
+    for note in score.notes:
+        notice(note)
     if as_json:
         return show_json(asdict(score))
     show(f"{score.in_scope:,} questions in scope, {score.out_of_scope:,} out of scope")

@@ -1,6 +1,6 @@
 """One person's conversation with a bot."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from chatbot.dialogue import choices, fragments
 from chatbot.dialogue.choices import Option
@@ -26,6 +26,7 @@ class Part:
     reply: Reply | None = None
     options: list[str] = field(default_factory=list)
     picked: bool = False
+    rewritten: bool = False
 
 
 @dataclass
@@ -68,7 +69,7 @@ class Conversation:
         """After a wrong answer: the runners-up, to pick from."""
         last, self._options = self.last, []
         others = (
-            [c for c in last.reply.candidates if c.id != last.reply.id and c.score > 0][:3]
+            [c for c in last.reply.candidates if c.id != last.reply.id and c.score > 0.15][:3]
             if last and last.reply
             else []
         )
@@ -86,7 +87,9 @@ class Conversation:
         options = [Option(candidate.question, candidate.id, candidate.question) for candidate in reply.suggestions]
         if reply.id and reply.follow_ups:
             options = choices.follow_up_options(responder, reply.id, reply.follow_ups)
-        self._options += [(option, None if reply.id else part.question) for option in options]
+        # Picking a suggestion teaches the bot, unless a guard found that it answers another question.
+        unfit = {c.id for c in reply.suggestions if part.rewritten or c.guard not in (None, "subject", "swap")}
+        self._options += [(o, None if reply.id else "" if o.answer in unfit else part.question) for o in options]
         part.options, self.last = [printable(option.label) for option in options], part
 
     def _part(self, responder: Responder, question: str, reply: Reply, picked: bool = False) -> Part:
@@ -118,7 +121,7 @@ class Conversation:
                 if alone.confidence == 1
                 else [Part(text, f"Pick a number from 1 to {len(self._options)}, or ask something else.")]
             )
-        if follow_ups := [option for option, suggested_for in offered.items() if not suggested_for]:
+        if follow_ups := [option for option, suggested_for in offered.items() if suggested_for is None]:
             named = choices.in_words(responder, text, follow_ups)
             return (
                 self._take(responder, named[0], None)
@@ -163,4 +166,4 @@ class Conversation:
 
     def _read(self, responder: Responder, question: str, alone: Reply) -> Part:
         whole = self._context[0] and fragments.in_context(responder, question, alone, *self._context, self.topic)
-        return self._part(responder, *(whole or (question, alone)))
+        return replace(self._part(responder, *(whole or (question, alone))), rewritten=bool(whole))

@@ -73,12 +73,9 @@ def _rewrites(fragment: list[str], previous: list[str]) -> tuple[list[str], list
         return [], own
     topic = [word for word in topic if word not in _ASPECTS] or topic
     at = pronouns[-1] if pronouns else len(rest)
-    things = {
-        " ".join(part)
-        for part in (topic[-1:], topic[-2:], topic[:1], topic[1:][-3:], topic[-4:], [max(topic, key=weight)])
-        if part
-    }
-    return [" ".join([*rest[:at], thing, *rest[at + 1 :]]) for thing in sorted(things)], own
+    things = {" ".join(part) for part in (topic[-1:], topic[-2:], topic[:1], topic[-3:], [max(topic, key=weight)])}
+    price = ["cost"] if "much" in rest and not own else []
+    return [" ".join([*rest[:at], thing, *rest[at + 1 :], *price]) for thing in sorted(things)], own
 
 
 def in_context(
@@ -86,16 +83,18 @@ def in_context(
 ) -> tuple[str, Reply] | None:
     """The whole question and its reply, if the text is a fragment and that is clearly the better match."""
     rewrites, own = _rewrites(words(text), responder.clean(previous).split())
-    readings = []
+    readings, sought, meant = [], Reading(" ".join(words(text))).sought, Reading(" ".join(own))
     for rewrite, reply in zip(rewrites, responder.replies(rewrites, topic), strict=True):
-        if reply.kind == "decline" or (match := reply.candidates[0]).guard:
+        if reply.kind == "decline" or (match := reply.candidates[0]).guard not in (None, "subject"):
             continue
         # The old question's words can carry a match by themselves, so the fragment's must count for something.
-        said = [match.answer, *responder.store.answer(match.id).phrasings[:20]]
-        bears = not own or Reading(" ".join(own)).coverage(list(map(responder.reading, said)))[0] > 0.4
-        if bears or (match.id != last and reply.kind == "answer" and not Reading(" ".join(own)).names):
-            readings.append((bears, reply.confidence, rewrite, reply))
+        said = list(map(responder.reading, [match.answer, *responder.store.answer(match.id).phrasings[:20]]))
+        same_kind = any(reading.sought == sought for reading in said[1:])
+        has_figure = sought in ("amount", "time") and bool(said[0].codes)
+        bears = meant.coverage(said)[0] > 0.6 if own else same_kind or has_figure
+        if bears or (match.id != last and reply.kind == "answer" and not meant.names):
+            readings.append((bears + (same_kind and sought is not None) / 2 + 2 * reply.confidence, rewrite, reply))
     if not readings or alone.confidence == 1:
         return None
-    _, confidence, rewrite, reply = max(readings, key=lambda reading: reading[:2])
-    return (rewrite, reply) if confidence > min(alone.confidence + CLEARLY_BETTER, 0.95) else None
+    _, rewrite, reply = max(readings, key=lambda reading: reading[0])
+    return (rewrite, reply) if reply.confidence > min(alone.confidence + CLEARLY_BETTER, 0.95) else None

@@ -12,6 +12,14 @@ from chatbot.files import DATA
 from chatbot.text.corpus import sentences
 
 
+def has_fast_bfloat16(device: str) -> bool:
+    import torch
+
+    if device.startswith("cuda"):
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device == "cpu" and torch.cpu._is_avx512_bf16_supported()
+
+
 def load_sentence_transformer(name: str, device: str | None = None) -> Any:
     require(
         "pretrained", f"{name!r} is not skipthought, sgns or one of our model folders. A sentence-transformers model"
@@ -22,10 +30,11 @@ def load_sentence_transformer(name: str, device: str | None = None) -> Any:
     logging.disable_progress_bar()
     logging.set_verbosity_error()
     try:
-        return SentenceTransformer(name, device=device, trust_remote_code=False)
+        model = SentenceTransformer(name, device=device, trust_remote_code=False)
     except Exception as error:  # The hub, the loaders and their back ends share no exception type.
         cause = str(error).strip().partition("\n")[0]
         raise ChatbotError(f"{name}: not a model folder, and not loadable by sentence-transformers: {cause}") from error
+    return model.bfloat16() if has_fast_bfloat16(model.device.type) else model
 
 
 class PretrainedEncoder(Encoder):
@@ -40,7 +49,9 @@ class PretrainedEncoder(Encoder):
         self.centre, self.dim = sample.mean(axis=0), sample.shape[1]
         digest = hashlib.sha256(repr(self.prompt).encode())
         for weights in self.model.parameters():
-            digest.update(weights.detach().flatten()[:: max(1, weights.numel() // 256)].float().cpu().numpy().tobytes())
+            digest.update(
+                weights.detach().flatten()[:: max(1, weights.numel() // 256)].bfloat16().float().cpu().numpy().tobytes()
+            )
         self.fingerprint = digest.hexdigest()[:32]
 
     def _raw(self, texts: Sequence[str]) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -69,6 +69,7 @@ class Score:
     curve: list[Point]
     misses: list[Miss]
     confused: list[Confusion]
+    notes: list[str] = field(default_factory=list)
 
 
 def read_cases(path: Path) -> list[Case]:
@@ -112,6 +113,7 @@ def score(cases: Sequence[Case], replies: Sequence[Reply], names: dict[str, str]
     wrong = [
         (case, reply) for case, reply, hit in zip(cases, replies, right, strict=True) if not hit and reply.candidates
     ]
+    wrong = [(case, reply) for case, reply in wrong if case.answer or reply.kind == "answer"]
     wrong.sort(key=lambda pair: -pair[1].confidence)
     pairs = Counter(tuple(sorted((case.answer, reply.candidates[0].answer))) for case, reply in wrong if case.answer)
     return Score(
@@ -155,21 +157,27 @@ def _left_out(answers: Sequence[Answer]) -> tuple[list[Case], list[tuple[int, Se
 
 def evaluate(responder: Responder, cases: Sequence[Case] | None, origin: str = "the test") -> Score:
     """With no cases, ask the bot its own phrasings, each left out in turn."""
-    answers, hidden = list(responder.store.answers()), None
+    answers, hidden, notes = list(responder.store.answers()), None, []
     if cases is None:
         cases, hidden = _left_out(answers)
         if not cases:
             raise ChatbotError(
                 "no answer has a second phrasing to leave out; give a test file of questions and answers"
             )
+        if single := sum(len(answer.phrasings) == 1 for answer in answers):
+            notes.append(
+                f"{single:,} of {len(answers):,} answers have one phrasing, so only a test file can test them."
+            )
     else:
         stored = {squeeze(answer.text) for answer in answers}
         expected = [case.answer for case in cases if case.answer]
-        unknown = [answer for answer in expected if squeeze(answer) not in stored]
-        if 2 * len(unknown) > len(expected):
-            raise ChatbotError(
-                f"{origin}: {len(unknown)} of its {len(expected)} answers are not in the bot, such as "
+        if unknown := [answer for answer in expected if squeeze(answer) not in stored]:
+            notes.append(
+                f"{origin}: {len(unknown):,} of its {len(expected):,} answers are not in the bot, such as "
                 f'"{unknown[0][:60]}"'
             )
+        if 2 * len(unknown) > len(expected):
+            raise ChatbotError(notes[0])
     replies = list(map(responder.reply, responder.verdicts([case.question for case in cases], without=hidden)))
-    return score(cases, replies, {answer.text: f"{answer.id}: {answer.phrasings[0]}" for answer in reversed(answers)})
+    names = {answer.text: f"{answer.id}: {answer.phrasings[0]}" for answer in reversed(answers)}
+    return replace(score(cases, replies, names), notes=notes)

@@ -61,6 +61,10 @@ def _named(wanted: str, names: Sequence[str], width: int) -> int:
     return at
 
 
+def _listed(columns: Sequence[int], titles: Sequence[str]) -> str:
+    return " or ".join(f"{at + 1} ({titles[at][:30]!r})" if at < len(titles) else str(at + 1) for at in sorted(columns))
+
+
 def _infer(body: Rows, roles: dict[str, list[int]], titles: Sequence[str]) -> None:
     """Fill in the question or answer column from what the cells hold."""
     taken = {at for columns in roles.values() for at in columns}
@@ -72,10 +76,7 @@ def _infer(body: Rows, roles: dict[str, list[int]], titles: Sequence[str]) -> No
     length = {at: fmean(map(len, cells)) for at, cells in filled.items()}
 
     def unclear(role: str, among: Sequence[int]) -> ChatbotError:
-        listed = " or ".join(
-            f"{at + 1} ({titles[at][:30]!r})" if at < len(titles) else str(at + 1) for at in sorted(among)
-        )
-        return ChatbotError(f"the {role}s could be in column {listed}; name it with --{role}-column")
+        return ChatbotError(f"the {role}s could be in column {_listed(among, titles)}; name it with --{role}-column")
 
     if "question" not in roles:
         asking = {at: fmean(map(asks, cells)) for at, cells in prose.items()}
@@ -152,13 +153,17 @@ def find_layout(rows: Rows, choice: Choice) -> Layout:
     rest = [row for at, row in filled if at > start][:SAMPLE]
     has_header = bool(headers) or (bool(rest) and _looks_like_titles(titles, rest))
     roles = dict(roles)
+    all_answers = [at for at, title in enumerate(titles) if "answer" in roles_of((title,))]
     for role, name in wanted.items():
         at = _named(name, titles, max(len(row) for _, row in filled))
         roles = {r: kept for r, columns in roles.items() if (kept := [c for c in columns if c != at])} | {role: [at]}
+    if len(all_answers) > 1 and len(roles.get("question", ())) > 1 and "answer" in wanted:
+        # Pairs side by side: an answer's questions are those since the answer before it.
+        chosen = roles["answer"][0]
+        before = max((at for at in all_answers if at < chosen), default=-1)
+        roles["question"] = [at for at in roles["question"] if before < at < chosen] or roles["question"][:1]
     if len(rivals := [at for at in roles.get("answer", []) if _column(rest, at)]) > 1:
-        raise ChatbotError(
-            f"the answers could be in {' or '.join(repr(titles[at]) for at in rivals)}; name one with --answer-column"
-        )
+        raise ChatbotError(f"the answers could be in column {_listed(rivals, titles)}; name one with --answer-column")
     roles |= {"answer": rivals} if rivals else {}
     if not {"question", "answer"} <= roles.keys():
         _infer(rest if has_header else [titles, *rest], roles, titles)

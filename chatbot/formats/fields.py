@@ -15,7 +15,7 @@ _ANSWER = (
     "|答复|답변|جواب"
 )
 _PHRASING = (
-    "phrasing|variation|variant|paraphrase|utterance|pattern|example|alternate|alternative|training phrase|相似问"
+    "phrasing|variation|variant|paraphrase|utterance|pattern|examples|alternate|alternative|training phrase|相似问"
     "|相似问题"
 )
 _NOT_TEXT = re.compile(

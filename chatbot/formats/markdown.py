@@ -22,6 +22,9 @@ _NOISE = re.compile(
     r"|contents)[^\]]*\]\(#[^)]*\))\s*",
     re.I,
 )
+_INLINE_ANSWER = re.compile(r"\s[*_]{0,2}A(?:nswer)?\d*:[*_]{0,2}\s")
+_LISTED = re.compile(r"(?:\d+[.)]|[-*]) (?!\[)")
+_DEFINITION = re.compile(r"^\[([^\[\]]+)\]: +(\S+).*\n?", re.M)
 _RULE = re.compile(r"\s*(?:<hr ?/?>|-{3,}|\*{3,}|_{3,})\s*")
 _ESCAPED = re.compile(r"^(\\*(?:## |<!-- \{))", re.M)
 
@@ -58,7 +61,17 @@ def _marks(lines: list[str]) -> Iterator[tuple[int, str, str, int]]:
             yield 0, "", rest.replace("</details>", ""), at
             at = end + 1
         elif _LABELLED.fullmatch(line):
-            yield LABELLED, _title(line.lstrip("-* ")), line, at
+            wrapped = (
+                not line.rstrip(" *_").endswith(("?", "？"))
+                and following.endswith("?")
+                and not _INLINE_ANSWER.search(f"{line} {following}")
+            )
+            title, *answer = _INLINE_ANSWER.split(f"{line} {following}" if wrapped else line, 1)
+            yield LABELLED, _title(title.lstrip("-* ")), title, at
+            yield from ((0, "", text, at) for text in answer)
+            at += wrapped
+        elif line.lstrip().startswith("<!--") and "-->" not in line:
+            at = next((end + 1 for end in range(at, len(lines)) if "-->" in lines[end]), len(lines))
         elif bold := _BOLD.fullmatch(line):
             yield EMPHASISED, _title(bold[2]), line.removesuffix(bold[3] or ""), at
             yield from [(0, "", bold[3], at)] if bold[3] else []
@@ -71,7 +84,11 @@ def _marks(lines: list[str]) -> Iterator[tuple[int, str, str, int]]:
         ):
             yield 1 if following[0] == "=" else 2, _title(line), f"{line}\n{following}", at
             at += 1
-        elif line.rstrip().endswith(("?", "？")) and len(line) < 300 and (at == 1 or not lines[at - 2].strip()):
+        elif (
+            line.rstrip().endswith(("?", "？"))
+            and len(line) < 300
+            and (at == 1 or not lines[at - 2].strip() or _LISTED.match(line))
+        ):
             yield BARE, _title(line), line, at
         elif not _NOISE.fullmatch(line):
             yield 0, "", line, at
@@ -86,7 +103,8 @@ def _sections(lines: list[str]) -> list[Section]:
         elif bodies:
             bodies[-1].append(source)
     for section, body in zip(sections, bodies, strict=True):
-        rules = [at for at, line in enumerate(body) if _RULE.fullmatch(line)]
+        fenced = max((at for at, line in enumerate(body) if _FENCE.match(line)), default=-1)
+        rules = [at for at, line in enumerate(body) if at > fenced and _RULE.fullmatch(line)]
         # A rule that ends an answer only divides; a line or two after the last one is the page's footer.
         if rules and sum(bool(line.strip()) for line in body[rules[-1] + 1 :]) <= (2 if section is sections[-1] else 0):
             body = body[: rules[-1]]
@@ -120,13 +138,28 @@ def to_markdown(entries: Iterable[Entry]) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
+def _inline_links(text: str) -> str:
+    """An answer is cut from its page, so a link defined at the page's foot must move into it."""
+    addresses, used = {name.lower(): address for name, address in _DEFINITION.findall(text)}, set()
+
+    def inline(link: re.Match[str]) -> str:
+        if (name := (link[2] or link[1]).lower()) not in addresses:
+            return link[0]
+        used.add(name)
+        return f"[{link[1]}]({addresses[name]})"
+
+    text = re.sub(r"\[([^\[\]]+)\](?:\[([^\[\]]*)\])?(?![:(])", inline, text) if addresses else text
+    return _DEFINITION.sub(lambda definition: "" if definition[1].lower() in used else definition[0], text)
+
+
 def read_markdown(out: Collector, choice: Choice) -> None:
     text = read_text(out.path)
     if text.startswith(EXPORT_MARK):
         return _read_export(out, text)
-    lines = text.split("\n")
+    lines = _inline_links(text).split("\n")
     filled = [line for line in lines if line.strip()]
-    if 2 * sum(line.startswith("|") for line in filled) > len(filled):
+    rows = [line for line in filled if line.startswith("|")]
+    if 2 * len(rows) > len(filled) and not any(line.rstrip("*_ ").endswith("?") for line in filled if line[0] != "|"):
         cells = (
             re.split(r"(?<!\\)\|", line.strip().strip("|")) if line.startswith("|") and line.strip("|-: ") else []
             for line in lines

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from chatbot.formats.columns import asks
 from chatbot.formats.source import Collector
@@ -10,8 +10,9 @@ from chatbot.knowledge.entry import PLAIN
 
 # Levels below the six of headings.
 DISCLOSURE, LABELLED, EMPHASISED, BARE = 7, 8, 9, 10
-_NUMBERING = re.compile(r"^(?:Q(?:uestion)? ?\d*[:.)：]|问[:：]|\d+(?:\.\d+)*[.)](?=\s))\s*")
-_ANSWER_LABEL = re.compile(r"^[*_]{0,2}(?:A(?:nswer)?\d*[:：]|答[:：])[*_]{0,2}\s*")
+_NUMBERING = re.compile(r"^(?:Q(?:uestion)? ?\d*[:.)：]|问[:：]|(?:\d+(?:\.\d+)*[.)]|[-*])(?=\s))\s*")
+_ANSWER_LABEL = re.compile(r"^[*_]{0,2}(?:A(?:nswer)?\d*[:：]|A\d*\.(?= )|答[:：])[*_]{0,2}\s*")
+_GENERIC = re.compile(r"\bFAQs?\b|frequently asked", re.I)
 _CONTENTS = re.compile(r"(?:table of )?contents|index|toc", re.I)
 
 
@@ -22,61 +23,80 @@ class Section:
     raw_title: str  # As it should read inside an answer.
     place: str
     body: str = ""
+    inner: list["Section"] = field(default_factory=list)
+
+    @property
+    def asks(self) -> bool:
+        return self.level in (DISCLOSURE, LABELLED) or asks(_NUMBERING.sub("", self.title))
+
+    @property
+    def holds_questions(self) -> bool:
+        return any(section.asks or section.holds_questions for section in self.inner)
+
+    @property
+    def text(self) -> str:
+        return "\n".join([self.body, *(f"{section.raw_title}\n{section.text}" for section in self.inner)])
 
 
-def _question_level(sections: list[Section]) -> int:
-    """The level that asks most often; if none does, the one with most text under it."""
-    asking = Counter(
-        section.level for section in sections if asks(section.title) or section.level in (DISCLOSURE, LABELLED)
+def _nested(sections: list[Section]) -> list[Section]:
+    """The sections as a tree. Bold and bare lines are titles only where nothing stronger asks."""
+    asking = Counter(section.level for section in sections if section.asks)
+    strong = sum(count for level, count in asking.items() if level < EMPHASISED)
+    weakest = (
+        LABELLED
+        if strong > 1
+        else max(
+            (LABELLED, EMPHASISED, BARE),
+            key=lambda level: asking[level] * (level > LABELLED) - strong * (level > LABELLED),
+        )
     )
-    marked = Counter({level: count for level, count in asking.items() if level != BARE})
-    # Bare lines that end in "?" are the questions only where the headings hardly ask.
-    if marked.total() > 1 or (marked and asking[BARE] < 2):
-        asking = marked
-    counts = asking or Counter(section.level for section in sections if section.body.strip())
-    return max(counts, key=lambda level: (counts[level], -level if asking else level), default=0)
+    if not sections or (min(section.level for section in sections[1:] or sections) >= EMPHASISED and not asking):
+        weakest = EMPHASISED
+    root = Section(0, "", "", "")
+    path, lines = [root], list[str]()
+    for section, following in zip(sections, [*sections[1:], root], strict=False):
+        if (
+            section.level == EMPHASISED
+            and not section.asks
+            and not section.body.strip()
+            and following.asks
+            and (path[-1].body.strip() or not path[-1].asks)
+        ):
+            section.level = 6  # A bold line straight above a question is its topic.
+        elif section.level > weakest or (section.level >= EMPHASISED and asking and not section.asks):
+            lines += [section.raw_title, section.body]
+            continue
+        path[-1].body, lines = "\n".join([path[-1].body, *lines]), []
+        while path[-1].level >= section.level:
+            path.pop()
+        path[-1].inner.append(section)
+        path.append(section)
+    path[-1].body = "\n".join([path[-1].body, *lines])
+    return root.inner
+
+
+def _read(out: Collector, siblings: list[Section], topic: str, any_asks: bool) -> None:
+    asking_levels = {section.level for section in siblings if section.asks}
+    for section in siblings:
+        alone = len(siblings) == 1 and not topic
+        heads = (
+            section.holds_questions and (alone or not (section.asks and section.body.strip()))
+            if any_asks
+            else section.inner and (alone or not section.body.strip())
+        )
+        if _CONTENTS.fullmatch(section.title) and not section.holds_questions:
+            continue
+        if heads:
+            _read(out, section.inner, "" if alone or _GENERIC.search(section.title) else section.title, any_asks)
+        elif section.level in asking_levels or not any_asks or (topic and section.body.strip()):
+            answer = _ANSWER_LABEL.sub("", section.text.strip())
+            out.add([_NUMBERING.sub("", section.title)], answer, section.place, PLAIN._replace(topic=topic))
+        elif section.inner:
+            _read(out, section.inner, section.title, any_asks)
+        elif section.body.strip():
+            out.skip(section.place, f'"{section.title[:60]}" is not a question')
 
 
 def read_outline(out: Collector, sections: list[Section]) -> None:
-    level = _question_level(sections)
-    topic, title_level = "", min((s.level for s in sections), default=0)
-    titled = sum(section.level == title_level for section in sections) == 1 and title_level < level
-    groups: list[tuple[list[Section], list[str], str]] = []
-    current: list[str] | None = None
-    for at, section in enumerate(sections):
-        following = sections[at + 1].level if at + 1 < len(sections) else 0
-        heads_questions = section.level < following <= level
-        stray = (
-            section.level > level
-            and section.level < BARE
-            and section.title.endswith("?")
-            and (current is None or (section.level < DISCLOSURE and not "".join(current).strip()))
-        )
-        if (
-            section.level == level or stray or (section.level < level and not heads_questions and asks(section.title))
-        ) and not _CONTENTS.fullmatch(section.title):
-            if (
-                current is not None
-                and not "".join(current).strip()
-                and groups[-1][0][-1].level == section.level <= 6
-                and asks(groups[-1][0][-1].title)
-            ):
-                groups[-1][0].append(section)  # Headings in a row are phrasings of one question.
-                current.append(section.body)
-            else:
-                groups.append(([section], current := [section.body], topic))
-        elif section.level > level and current is not None:
-            current += [section.raw_title, section.body]
-        elif section.level < level:
-            current = None
-            topic = "" if titled and section.level == title_level else section.title
-            if not heads_questions and section.body.strip() and groups:
-                out.skip(section.place, f'"{section.title[:60]}" is not a question')
-    for headings, parts, topic in groups:
-        answer = _ANSWER_LABEL.sub("", "\n".join(parts).strip())
-        out.add(
-            [_NUMBERING.sub("", heading.title) for heading in headings],
-            answer,
-            headings[0].place,
-            PLAIN._replace(topic=topic),
-        )
+    tree = _nested(sections)
+    _read(out, tree, "", any(section.asks or section.holds_questions for section in tree))

@@ -17,10 +17,12 @@ def read_qna(out: Collector, choice: Choice) -> None:
     items: list[dict[str, Any]] = []
     key, listing, context_only = "", "questions", set[str]()
     answer: list[str] | None = None
+    inner = 0  # Code blocks open within the answer.
     for number, source in enumerate(read_text(out.path).split("\n"), 1):
         line = source.strip()
         if answer is not None:
-            if line == "```":
+            inner += (line.startswith("```") and line != "```") - (line == "```")
+            if inner < 0:
                 items[-1]["answer"], answer = textwrap.dedent("\n".join(answer)), None
             else:
                 answer.append(source)
@@ -32,18 +34,23 @@ def read_qna(out: Collector, choice: Choice) -> None:
             )
             key, listing = "", "questions"
         elif items and line.startswith("```"):
-            answer, listing = [], ""
+            answer, listing, inner = [], "", 0
         elif line.lower() in ("**filters:**", "**prompts:**"):
             listing = line.strip("*:").lower()
         elif items and listing and line[:1] in ("-", "*", "+"):
             items[-1][listing].append(line[1:].strip())
     if answer is not None:
         raise out.error(f"line {items[-1]['line']}", "its answer's ``` is never closed")
+    slugs = {"-".join(question.lower().split()): question for item in items for question in item["questions"]}
+
+    def target(link: str) -> str:
+        return slugs.get(link.strip().lower(), link.strip())
+
     for item in items:
         prompts = [found for prompt in item["prompts"] if (found := _PROMPT.match(prompt))]
-        item["follow_ups"] = [{"label": found[1], "target": found[2].strip()} for found in prompts]
+        item["follow_ups"] = [{"label": found[1], "target": target(found[2])} for found in prompts]
         item["metadata"] = "|".join(pair.replace("=", ":", 1) for pair in item["filters"])
-        context_only |= {found[2].strip().lower() for found in prompts if found[3]}
+        context_only |= {target(found[2]).lower() for found in prompts if found[3]}
     for item in items:
         item["context_only"] = str(
             not context_only.isdisjoint(name.lower() for name in (item["key"], *item["questions"]))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -52,13 +52,15 @@ def read_rasa(out: Collector, data: dict[str, Any]) -> None:
     if not intents:
         raise PartOfProject(f"{out.path}: a Rasa file with no intents; load the NLU file, which finds its responses")
     responses: dict[str, Any] = {}
-    actions: dict[str, str] = {}
+    actions: dict[str, list[str]] = {}
     for part in (data, *_nearby(out.path)):
         responses = (part["responses"] if isinstance(part.get("responses"), dict) else {}) | responses
         for story in _records(part.get("rules")) + _records(part.get("stories")):
             steps = _records(story.get("steps"))
-            for step, following in pairwise(steps):
-                actions.setdefault(str(step.get("intent")), str(following.get("action")))
+            for at, step in enumerate(steps):
+                said = [str(later["action"]) for later in takewhile(lambda later: "action" in later, steps[at + 1 :])]
+                for trigger in [step, *_records(step.get("or"))]:
+                    actions.setdefault(str(trigger.get("intent")), said)
     for item in intents:
         name, examples = item["intent"], item.get("examples") or ""
         listed = (
@@ -66,7 +68,10 @@ def read_rasa(out: Collector, data: dict[str, Any]) -> None:
             if isinstance(examples, str)
             else [str(e.get("text", "") if isinstance(e, dict) else e) for e in examples]
         )
-        response = next(iter(_records(responses.get(f"utter_{name}") or responses.get(actions.get(name, "")))), {})
+        # Of a response's variations, the first that holds for everyone.
+        utterances = [f"utter_{name}"] if f"utter_{name}" in responses else actions.get(name, [])
+        usual = [next((r for r in _records(responses.get(u)) if "condition" not in r), {}) for u in utterances]
+        text, response = "\n".join(str(r["text"]) for r in usual if "text" in r), usual[-1] if usual else {}
         buttons = [
             (str(b.get("title", "")), str(b.get("payload", "")).lstrip("/").partition("{")[0])
             for b in _records(response.get("buttons"))
@@ -76,7 +81,7 @@ def read_rasa(out: Collector, data: dict[str, Any]) -> None:
         )
         out.add(
             [_ENTITY.sub(r"\1", example) for example in listed],
-            str(response.get("text", "")),
+            text,
             f"intent {name}",
             details,
         )

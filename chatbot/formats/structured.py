@@ -1,5 +1,6 @@
 """JSON, JSONL and YAML, other bots' exports among them. Entries are found by their keys, at any depth."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -14,7 +15,8 @@ from chatbot.knowledge.entry import PLAIN
 
 # Keys that hold a collection without naming a topic.
 CONTAINERS = set(
-    """faq faqs qna qnas qa data items entries questions intents assets qnalist qnadocuments mainentity @graph
+    """faqdocuments children faq faqs qna qnas qa data items entries questions intents assets qnalist
+    qnadocuments mainentity @graph
     results records rows categories sections topics knowledgebase knowledge_base qa_pairs pairs value content""".split()
 )
 
@@ -34,6 +36,10 @@ def _texts(value: Any, depth: int = 0) -> list[str]:
     )
 
 
+def _holds_records(value: Any) -> bool:
+    return any(isinstance(item, dict) for item in (value if isinstance(value, list) else [value]))
+
+
 class Walker:
     def __init__(self, out: Collector) -> None:
         self.out, self.items, self.line = out, 0, 0
@@ -48,7 +54,7 @@ class Walker:
         if isinstance(data, list):
             for item in data:
                 self.walk(item, topic, depth + 1)
-        elif isinstance(data, dict) and not self._record(data, topic) and not self._dialogues(data):
+        elif isinstance(data, dict) and not self._record(data, topic, depth) and not self._dialogues(data):
             named = [
                 data[key] for key in ("topic", "category", "section", "title", "name") if isinstance(data.get(key), str)
             ]
@@ -61,7 +67,7 @@ class Walker:
                         depth + 1,
                     )
 
-    def _record(self, data: dict[str, Any], topic: str) -> bool:
+    def _record(self, data: dict[str, Any], topic: str, depth: int) -> bool:
         if data.get("@type") in ("Question", ["Question"]):  # schema.org
             data = {
                 "question": data.get("name") or data.get("text"),
@@ -72,6 +78,18 @@ class Walker:
             return False
         roles, values = roles_of(tuple(data)), list(data.values())
         asked = [values[at] for at in roles.get("question", ())]
+        if (
+            "answer" in roles
+            and not asked
+            and not any(isinstance(value, dict | list) and _holds_records(value) for value in values)
+        ):
+            asked = [data[key] for key in ("text", "title") if key in data][:1]
+            if not asked and _texts(values[roles["answer"][0]]):
+                self.out.skip(self.place(), "an answer with no question")
+        if any(key.endswith(" ") and key.rstrip() in data for key in data) and asked:
+            raise self.out.error(
+                self.place(), "a key comes twice in one record; in YAML, start each record with a dash"
+            )
         if not asked or (
             "answer" not in roles
             and any(
@@ -81,12 +99,14 @@ class Walker:
             return False
         questions, answers = _texts(asked), _texts(values[roles["answer"][0]]) if "answer" in roles else []
         others = {role: values[columns[0]] for role, columns in roles.items() if role not in ("question", "answer")}
-        if isinstance(context := data.get("context") or data.get("dialog") or data.get("Dialog"), dict):  # Azure
+        nested = [data[key] for key in ("context", "dialog", "Dialog", "Attributes") if key in data]  # Azure, Kendra
+        if nested and isinstance(context := nested[0], dict):
             others |= {role: list(context.values())[columns[0]] for role, columns in roles_of(tuple(context)).items()}
         if "qid" in data:  # QnABot
             card, other_forms = (part if isinstance(part := data.get(key), dict) else {} for key in ("r", "alt"))
             others |= {"topic": data.get("t"), "follow_ups": card.get("buttons")}
             answers = answers or _texts(other_forms.get("markdown"))
+            others["link"] = re.findall(r"(?<!!)\[[^\[\]]*\]\((http[^()\s]+)", str(other_forms.get("markdown")))
         details = (
             details_of({"topic": topic} | {role: value for role, value in others.items() if value})
             if others or topic
@@ -96,6 +116,7 @@ class Walker:
         self.out.add(questions, answers[0] if answers else "", place, details)
         if answers[1:]:
             self.out.skip(place, f"{len(answers) - 1} other wordings of its answer; the first is used")
+        self.walk([data[key] for key in ("children", "items", "faqs") if key in data], details.topic, depth + 1)
         return True
 
     def _dialogues(self, data: dict[str, Any]) -> bool:

@@ -18,10 +18,28 @@ def _phrasings(cell: str, listed: bool) -> list[str]:
     return split_phrasings(cell, listed) if "\n" in cell or "|" in cell or ";" in cell or "；" in cell else [cell]
 
 
+def _read_labelled(out: Collector, rows: Rows, label: str) -> None:
+    """Each question is a row, marked as one in its first cell, with its answer in the row below."""
+    questions: list[str] = []
+    for number, row in enumerate(rows, 1):
+        role, text = roles_of(tuple(row[:1])), ", ".join(filter(None, row[1:]))
+        if "question" in role:
+            out.add(questions, "", f"{label} {number - 1}")
+            questions = [text]
+        elif "answer" in role:
+            out.add(questions, text, f"{label} {number - 1}")
+            questions = []
+    out.add(questions, "", f"{label} {len(rows)}")
+
+
 def read_table(out: Collector, rows: Rows, choice: Choice, label: str = "row", separator: str = "") -> None:
     """Rows are numbered from 1. `separator` rejoins a last cell that it split for lack of quotes."""
     if max(map(len, rows), default=0) > MAX_COLUMNS:
         raise out.error("", f"more than {MAX_COLUMNS:,} columns, which is the limit")
+    labels = [next(iter(roles_of((row[0],))), "") for row in rows[:6] if len(row) > 1 and row[0]]
+    if labels[:4] == ["question", "answer"] * 2:
+        _read_labelled(out, rows, label)
+        return
     try:
         layout = find_layout(rows, choice)
     except ChatbotError as error:

@@ -86,7 +86,9 @@ def _xlsx(path: Path) -> Iterator[Sheet]:
             for row in source.iter_rows():
                 sheet.append(
                     [
-                        c.value if type(c.value) is str else shown(c.value, c.number_format)
+                        c.value
+                        if c.data_type == "s" and c.value
+                        else shown(None if c.data_type == "e" else c.value, c.number_format)
                         for c in row[: MAX_COLUMNS + 1]
                     ]
                 )

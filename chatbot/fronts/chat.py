@@ -27,6 +27,7 @@ GUARDS = {
     "negation": "one denies what the other says",
     "opposite": "they ask for opposite things",
     "subject": "they share little but their subject",
+    "swap": "they name different things",
     "direction": "they go in opposite directions",
 }
 
@@ -61,6 +62,8 @@ class Chat:
             self.offer_to_save()
 
     def handle(self, line: str) -> None:
+        if line.lower() in ("help", "quit", "exit") and self.screen.interactive and self.bot.ask(line).confidence < 1:
+            line = "/" + line
         name, _, argument = line.partition(" ")
         if name.lower() in self.commands:
             self.commands[name.lower()](argument.strip())
@@ -78,6 +81,8 @@ class Chat:
     def note_pick(self, question: str, answer: int) -> None:
         try:
             self.bot.review.good(question, answer, self.owner)
+            if self.owner and self.screen.interactive:
+                self.screen.notice("I will give that answer to your question from now on.")
         except ChatbotError:
             if self.owner:  # A visitor need not hear that the bot is read-only or busy.
                 raise
@@ -85,7 +90,9 @@ class Chat:
     def last(self, answered: bool = False) -> Part:
         part = self.conversation.last
         if part is None or part.reply is None or (answered and part.reply.id is None):
-            raise ChatbotError("there is no answer to judge yet" if answered else "ask a question first")
+            raise ChatbotError(
+                "the last reply gave no answer; pick a suggestion, or /teach one" if part else "ask a question first"
+            )
         return part
 
     def noted(self, applied: str) -> None:
@@ -116,6 +123,9 @@ class Chat:
     def good(self, _: str) -> None:
         part = self.last(answered=True)
         assert part.reply and part.reply.id
+        if part.rewritten:  # A fragment means nothing by itself, and its rewriting is not fit to show.
+            self.screen.write("Thank you.")
+            return
         self.bot.review.good(part.question, part.reply.id, self.owner)
         self.noted("Remembered.")
 

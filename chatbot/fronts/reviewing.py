@@ -48,7 +48,7 @@ def _decide(bot: Bot, screen: Terminal, item: Proposal, key: str) -> bool:
         bot.review.reject(number)
     elif key == "t":
         return _attach(bot, screen, item, number)
-    elif key == "a" and item.kind != "unanswered":
+    elif key == "a" and not item.needs_text:
         bot.review.accept(number)
     elif key in ("a", "e"):
         if not (question := screen.ask("Question: ", item.questions[0])):

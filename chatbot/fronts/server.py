@@ -23,6 +23,7 @@ from chatbot.fronts.access import Access, Gate, failure
 from chatbot.fronts.chatlog import ChatLog
 from chatbot.knowledge.store import Unavailable
 from chatbot.retrieval.reply import Reply
+from chatbot.text.normalize import fold
 
 MOST_QUESTIONS = 1000
 CONFIGURATION = "CHATBOT_SERVER"
@@ -76,6 +77,11 @@ def create_app(bot: Bot, access: Access, log: ChatLog | None = None) -> FastAPI:
     app.add_middleware(Gate, access=access)
     _explain_errors(app)
 
+    def check(topic: str | None, replies: list[Reply]) -> None:
+        """Listing the topics reads the whole bot, so it waits for the sign of a wrong one."""
+        if topic and not any(reply.candidates for reply in replies) and fold(topic) not in map(fold, bot.topics()):
+            raise HTTPException(400, "there is no such topic")
+
     # A reply takes less time than handing it to a thread, so only batches and writes are handed over.
     @app.post("/ask")
     async def ask(request: Question) -> Response:
@@ -87,8 +93,10 @@ def create_app(bot: Bot, access: Access, log: ChatLog | None = None) -> FastAPI:
             if len(questions) < 8
             else await run_in_threadpool(bot.ask_many, questions, topic=request.topic)
         )
-        for question, reply in zip(questions, replies, strict=True) if log else ():
-            log.write(question, reply)  # type: ignore[union-attr]
+        check(request.topic, replies)
+        for question, reply in zip(questions, replies, strict=True):
+            if log:
+                log.write(question, reply)
         return JSONResponse(
             _public(replies[0]) if request.questions is None else {"replies": list(map(_public, replies))}
         )
@@ -128,6 +136,7 @@ def create_app(bot: Bot, access: Access, log: ChatLog | None = None) -> FastAPI:
         if (answered := completions.respond(bot, request)) is None:
             return failure(400, "`messages` needs one with the role `user`")
         question, response = answered
+        check(request.topic, response.replies)
         for part in response.parts:
             if log and part.reply:
                 log.write(part.question, part.reply)

@@ -1,11 +1,12 @@
 """Changes that the owner makes by hand. Each runs inside the caller's transaction."""
 
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 from chatbot.errors import ChatbotError
-from chatbot.knowledge.entry import PLAIN, Answer, Details
+from chatbot.knowledge.entry import PLAIN, Answer, Details, is_bare_verdict
 from chatbot.knowledge.store import Store
 from chatbot.text.normalize import exact_key, fold, squeeze
 
@@ -40,7 +41,7 @@ def add(store: Store, questions: Sequence[str], text: str, details: Details = PL
     if not questions:
         raise ChatbotError("an answer needs at least one question")
     for same in list(store.answers("NOT removed AND text = ?", text)):
-        if details in (PLAIN, same.details):
+        if details in (PLAIN, same.details) and (not is_bare_verdict(text) or questions[0] in same.questions):
             return edit(store, same.id, add=questions)
     row = Answer(0, text, questions, details=details).to_row()
     return store.answer(
@@ -91,7 +92,12 @@ def teach(store: Store, number: int, phrasings: Sequence[str]) -> int:
 
 
 def remove(store: Store, target: int | str) -> list[int]:
-    """Remove an answer by its id, or whatever has this text. Return the ids of the answers affected."""
+    """Remove an answer by id, a file's answers, or whatever has this text. Return the ids affected."""
+    if isinstance(target, str) and (
+        source := store.value("SELECT id FROM sources WHERE path = ?", os.path.realpath(target))
+    ):
+        store.execute("DELETE FROM sources WHERE id = ?", [source])
+        return [number for (number,) in store.execute("DELETE FROM answers WHERE source = ? RETURNING id", [source])]
     if isinstance(target, str):
         if not (affected := remove_text(store, target)):
             raise ChatbotError(f'{store.name}: no question or answer reads "{target}"; `chatbot list WORDS` searches')

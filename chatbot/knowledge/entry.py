@@ -2,7 +2,20 @@
 
 import json
 from dataclasses import dataclass, field
+from hashlib import sha256
 from typing import Any, NamedTuple
+
+_VERDICTS = {"yes", "no", "ja", "nein", "oui", "non", "sí", "да", "нет", "是", "否", "可以", "不可以", "n/a"}
+
+
+def is_bare_verdict(answer: str) -> bool:
+    """Questions that share such an answer are not phrasings of each other."""
+    return len(answer) < 6 and answer.lower().rstrip(".!。") in _VERDICTS
+
+
+def sealed(text: str) -> str:
+    """Stands for a purged text, so that a load can still tell whether its row has changed."""
+    return "sha256:" + sha256(text.encode()).hexdigest()
 
 
 class FollowUp(NamedTuple):

@@ -7,7 +7,7 @@ from typing import Any
 
 from chatbot.errors import ChatbotError
 from chatbot.knowledge import editing
-from chatbot.knowledge.entry import Answer
+from chatbot.knowledge.entry import Answer, Entry, sealed
 from chatbot.knowledge.store import Store
 from chatbot.text.normalize import exact_key, words
 
@@ -68,13 +68,14 @@ def purge(store: Store, target: int | str) -> None:
     """History that held the text goes with it, so `undo` leaves those answers as they are."""
     before = store.connection.total_changes
     holds = _erase_answer(store, target) if isinstance(target, int) else _erase_text(store, target)
-    store.update(
-        [
-            replace(answer, filed=None)
-            for answer in store.answers("filed IS NOT NULL AND NOT removed")
-            if holds(answer.to_row()[7])
-        ]
-    )
+    for answer in list(store.answers("filed IS NOT NULL AND NOT removed")):
+        if (filed := answer.filed) and holds(answer.to_row()[7]):
+            text, questions = (
+                sealed(filed.answer) if holds(filed.answer) else filed.answer,
+                [q for q in filed.questions if not holds(q)],
+            )
+            details = answer.details if holds(filed.details) else filed.details
+            store.update([replace(answer, filed=Entry(text, questions or answer.questions, details))])
     if any(map(holds, wrong := store.settings().get("wrong", {}))):
         store.set("wrong", {question: ids for question, ids in wrong.items() if not holds(question)})
     for table, columns in (("journal", "before"), ("proposals", "questions, answer, evidence")):

@@ -1,5 +1,6 @@
 """Bring a bot into line with its files, keeping ids, learned phrasings and the owner's edits."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -7,11 +8,12 @@ from difflib import SequenceMatcher, get_close_matches
 from itertools import repeat
 from pathlib import Path
 
-from chatbot.knowledge.entry import PLAIN, Answer, Document, Entry
+from chatbot.knowledge.entry import PLAIN, Answer, Document, Entry, is_bare_verdict, sealed
 from chatbot.knowledge.store import Store
 from chatbot.text.normalize import exact_key
 
 REWORDED_PAIRS = 20_000
+_COPY_MARK = re.compile(r"(?: ?\(\d+\)|(?: -)? [Cc]opy(?: \d+)?)+$")
 
 
 @dataclass
@@ -42,12 +44,11 @@ class FileReport:
 
 
 def merge_rows(entries: Iterable[Entry]) -> list[Entry]:
-    """Rows that share an answer become one entry."""
+    """Rows that share an answer become one entry, unless it is only "Yes" or "No"."""
     merged: dict[object, Entry] = {}
     for entry in entries:
-        first = merged.setdefault(
-            entry.answer if entry.details is PLAIN or entry.details == PLAIN else (entry.answer, entry.details), entry
-        )
+        key = entry.answer if entry.details is PLAIN or entry.details == PLAIN else (entry.answer, entry.details)
+        first = merged.setdefault((key, entry.questions[0]) if is_bare_verdict(entry.answer) else key, entry)
         if first is not entry:
             first.questions += entry.questions
     for entry in merged.values():
@@ -102,19 +103,28 @@ def _merged(answer: Answer, entry: Entry) -> Answer:
     filed = answer.filed
     if filed is None:
         return replace(answer, text=entry.answer, questions=entry.questions, details=entry.details, place=entry.place)
-    dropped, own = set(filed.questions) - set(answer.questions), set(answer.questions) - set(filed.questions)
-    questions = [q for q in entry.questions if q not in dropped and q not in own] + [
-        q for q in answer.questions if q in own
-    ]
+    same_text = filed.answer in (entry.answer, sealed(entry.answer))
+    dropped = set(filed.questions) - set([] if answer.removed else answer.questions)
+    own = [question for question in answer.questions if question not in filed.questions]
+    questions = [question for question in entry.questions if question not in dropped and question not in own]
+    stays_removed = answer.removed and same_text and not questions
     merged = replace(
         answer,
-        text=answer.text if entry.answer == filed.answer else entry.answer,
-        questions=questions or entry.questions,
+        text=answer.text if same_text else entry.answer,
+        questions=answer.questions
+        if stays_removed
+        else entry.questions
+        if answer.removed and not same_text
+        else questions + own or entry.questions,
         details=answer.details if entry.details == filed.details else entry.details,
         place=entry.place,
-        removed=answer.removed and entry.answer == filed.answer and set(entry.questions) <= set(filed.questions),
+        removed=stays_removed,
     )
-    merged.filed = entry if merged.removed or merged.entry != entry else None
+    merged.filed = (
+        replace(entry, answer=filed.answer if same_text else entry.answer)
+        if stays_removed or merged.entry != entry
+        else None
+    )
     return merged
 
 
@@ -151,8 +161,17 @@ def insert(
     )
 
 
+def _now_in_file(store: Store, stored: Sequence[Answer], entries: Sequence[Entry], corrected: bool) -> list[Answer]:
+    """Answers added by hand that the file now has too, as an export does. A `corrected` copy may have changed them."""
+    by_hand = list(store.answers("source IS NULL"))
+    before = {question for answer in stored for question in answer.questions} if by_hand else set()
+    texts = {q: entry.answer for entry in entries for q in entry.questions if q not in before} if by_hand else {}
+    return [a for a in by_hand if all(q in texts and (corrected or texts[q] == a.text) for q in a.questions)]
+
+
 def _sync(store: Store, source: int, entries: list[Entry], report: FileReport) -> None:
     stored = list(store.answers("source = ?", source))
+    stored += _now_in_file(store, stored, entries, corrected=bool(report.replaces))
     old = [answer.filed or answer.entry for answer in stored]
     pairs = _pair_up(old, entries) if stored else {}
     learned = _learned_by_entry(stored, pairs, entries)
@@ -175,10 +194,10 @@ def _sync(store: Store, source: int, entries: list[Entry], report: FileReport) -
         if gone:  # A reworded question is not a lost one.
             report.questions_lost += max(0, gone - len(set(entry.questions) - set(old[at].questions)))
         merged = _merged(answer, entry)
-        merged.learned = learned.get(pairs[at], [])
+        merged.source, merged.learned = source, [p for p in learned.get(pairs[at], []) if p not in merged.questions]
         if merged != answer:
             updates.append(merged)
-        if entry != old[at]:
+        if (entry != old[at] and merged.entry != answer.entry) or merged.removed != answer.removed:
             report.changed += 1
             report.details.append(f'changed answer {answer.id}, {entry.place}: "{entry.questions[0]}"')
         if answer.filed and answer.filed.answer != answer.text and merged.text != answer.text:
@@ -220,8 +239,26 @@ def _note_conflicts(store: Store, reports: dict[int, FileReport]) -> None:
                 )
 
 
+def without_older_copies(documents: Sequence[Document]) -> list[Document]:
+    """Of "faq.csv" and "faq (2).csv" side by side, only the newer counts."""
+    families: dict[Path, list[Document]] = {}
+    for document in documents:
+        path = Path(document.path)
+        families.setdefault(path.with_stem(_COPY_MARK.sub("", path.stem) or path.stem), []).append(document)
+    older = set()
+    for family in (family for family in families.values() if family[1:]):
+        newest = max(family, key=lambda document: (Path(document.path).stat().st_mtime, len(document.path)))
+        keys = _keys(newest.entries)
+        for other in family:
+            if other is not newest and 2 * len(keys & (theirs := _keys(other.entries))) > max(len(keys), len(theirs)):
+                older.add(other.path)
+                newest.skipped.append(f"{Path(other.path).name}: an older copy of this file")
+    return [document for document in documents if document.path not in older]
+
+
 def load(store: Store, documents: Sequence[Document], folders: Sequence[Path] = ()) -> list[FileReport]:
     """Apply the documents. Files that have vanished from one of the `folders` lose their rows too."""
+    documents = without_older_copies(documents)
     known = {path: source for source, path in store.sources().items()}
     named = {document.path for document in documents}
     unclaimed = {source: path for path, source in known.items() if path not in named}

@@ -5,9 +5,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 from chatbot.errors import ChatbotError
 from chatbot.formats.logs.log import Log, Message
+from chatbot.learning.replies import informs, substance
 from chatbot.text.normalize import fold, squeeze
 from chatbot.text.privacy import Names
 from chatbot.text.smalltalk import small_talk
@@ -83,13 +85,16 @@ class _Turn:
 def _turns(dialogue: Sequence[Message]) -> list[_Turn]:
     """Join each speaker's run of messages, and give each agent's turn to the person whom it answers."""
     turns, by_stamp, waiting = list[_Turn](), dict[str, _Turn](), list[_Turn]()
+    first_names = {message.speaker.partition(" ")[0] for message in dialogue if not message.is_agent}
+    first_names = first_names if len(first_names) > 1 else set()
     for message in dialogue:
         text, last = _LEADING_HANDLES.sub("", message.text.strip()), turns[-1] if turns else None
         if not text or (last and message.stamp and message.stamp == last.first.stamp and text == last.texts[-1]):
             continue
         parent = by_stamp.get(message.reply_to)
         same = last and (last.first.speaker, last.first.is_agent) == (message.speaker, message.is_agent)
-        if last and same and parent in (None, last, last.before):
+        addressed = message.is_agent and text.partition(",")[0].lstrip("@") in first_names
+        if last and same and not addressed and parent in (None, last, last.before):
             turn = last
             turn.texts.append(text)
         else:
@@ -117,6 +122,20 @@ def _turns(dialogue: Sequence[Message]) -> list[_Turn]:
                 if named or turn.first.reply_to
                 else []
             )
+    # After "one moment" and "ok", or "which branch?" and "Leeds", the next reply is for the first question.
+    for first, middle in pairwise(turn for turn in turns if not turn.first.is_agent):
+        said = " ".join(middle.texts)
+        follows = first.replies and middle.replies and first.first.speaker == middle.first.speaker and "?" not in said
+        if (
+            (
+                follows
+                and not informs(held := substance("\n".join(first.replies)))
+                and not small_talk(" ".join(first.texts))
+            )
+            and (small_talk(said) == "acknowledgement" or (held.endswith("?") and len(said) < 40))
+            and informs(substance("\n".join(middle.replies)))
+        ):
+            first.replies, middle.replies = middle.replies, []
     return turns
 
 

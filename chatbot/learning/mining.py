@@ -11,7 +11,7 @@ from chatbot.formats.columns import asks
 from chatbot.formats.logs.log import Log
 from chatbot.formats.logs.reading import read_logs
 from chatbot.knowledge import history
-from chatbot.knowledge.entry import Answer
+from chatbot.knowledge.entry import Answer, is_bare_verdict
 from chatbot.knowledge.store import Store
 from chatbot.learning import proposals, replies
 from chatbot.learning.exchanges import Exchange, assign_roles, exchanges
@@ -23,12 +23,11 @@ from chatbot.retrieval.responder import Responder
 from chatbot.retrieval.segment import LONGEST_QUESTION, digests
 from chatbot.text.english import FUNCTION_WORDS
 from chatbot.text.normalize import exact_key, printable, squeeze, words
-from chatbot.text.privacy import mask
+from chatbot.text.privacy import PLACEHOLDER, mask
 from chatbot.text.smalltalk import small_talk
 
 SAME_REPLY, SAME_QUESTION, SAME_TOPIC = 0.88, 0.85, 0.7
 LONGEST_REPLY = 4000
-_MASK = re.compile(r"\[(?:name|email|phone|number|card|account|secret)\]")
 _REQUEST = re.compile(r"[?？]|\b(?:i|we)(?:'d| would)? (?:want|need|like|can'?t|cannot|forgot|lost)\b", re.I)
 
 
@@ -64,10 +63,12 @@ def _unseen(store: Store, identities: list[str], report: LearnReport) -> list[bo
 
 def _stands_alone(question: str, exchange: Exchange | None = None) -> bool:
     """Whether it could be asked of a bot by itself, unlike "Friday" or "yes, book it"."""
-    content = [word for word in words(_MASK.sub(" ", question)) if word not in FUNCTION_WORDS and not word.isdigit()]
+    content = [
+        word for word in words(PLACEHOLDER.sub(" ", question)) if word not in FUNCTION_WORDS and not word.isdigit()
+    ]
     if (
         not content
-        or small_talk(_MASK.sub(" ", question))
+        or small_talk(PLACEHOLDER.sub(" ", question))
         or (question.isascii() and len(question.split()) < 2 and "?" not in question)
     ):
         return False
@@ -93,15 +94,12 @@ def _from_dialogues(bot: Responder, answers: dict[int, Answer], found: list[Exch
             read[key] = reply, replies.informs(reply)
         reply, informs = read[key]
         evidence = [f"{file}: {question[:200]} → {squeeze(reply)[:200] or '(no answer)'}"]
-        if raw in given and words(_MASK.sub("", question)):
+        if raw in given and words(PLACEHOLDER.sub("", question)):
             number, verbatim = given[raw]
-            # "Yes." fits any question, and a prompted turn may be half of one.
-            sure = (
-                verbatim
-                and not exchange.prompted
-                and not set(words(answers[number].text)) <= {"yes", "no", "it", "is", "we", "do", "can", "you"}
-            )
-            if sure or _stands_alone(question, exchange):
+            alone = _stands_alone(question, exchange)
+            # "Yes." fits any question, and a later turn may be half of one.
+            sure = verbatim and (exchange.opening or alone) and not is_bare_verdict(answers[number].text)
+            if sure or alone:
                 yield Proposal(
                     "phrasing", [question], "", number, origin="log" if sure else "unsure", evidence=evidence
                 )
@@ -147,7 +145,7 @@ def _merge_alike(
         return items
     texts = list(map(text, items))
     # Texts that differ in a number say different things.
-    numbers = [tuple(re.findall(r"\d+", said)) if alike > SAME_TOPIC else () for said in texts]
+    numbers = [tuple(re.findall(r"\d+", f"{item.answer} {text(item)}")) if item.answer else () for item in items]
     return _merge(items, list(zip(leaders(bot, texts, alike), numbers, strict=True)))
 
 

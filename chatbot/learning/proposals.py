@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from chatbot.knowledge.store import Store
+from chatbot.text.privacy import PLACEHOLDER
 
 MOST_QUESTIONS, MOST_EVIDENCE = 50, 3
 
@@ -27,6 +28,11 @@ class Proposal:
     evidence: list[str] = field(default_factory=list)
     status: str = "pending"
     id: int | None = None
+
+    @property
+    def needs_text(self) -> bool:
+        """It has no answer, or one with a gap where something was masked."""
+        return self.kind == "unanswered" or (self.kind == "answer" and PLACEHOLDER.search(self.answer) is not None)
 
     def absorb(self, other: "Proposal") -> None:
         self.count += other.count

@@ -34,7 +34,8 @@ _COURTESY = re.compile(
     r"|certainly$|name$|希望.{0,6}帮|感谢您"
 )
 _DEFLECTION = re.compile(
-    r"\b(?:dm|dms|direct message|private message|pm us|message us|send us|get back to you|look into|looking into|"
+    r"\b(?:dm|dms|direct message|private message|pm us|message us|send us|let (?:us|me) know (?:the|your|what|which)"
+    r"|get back to you|look into|looking into|"
     r"(?:please|kindly) (?:provide|specify|confirm|tell me|give me|share)|(?:i|we)(?: will|'ll)? need your|not "
     r"(?:quite )?(?:sure|understand)|don't (?:know|understand)|(?:can't|cannot|unable to) (?:help|answer)|rephrase"
     r"|no answer)\b",
@@ -79,7 +80,7 @@ def _given(finder: Responder, reply: str, verdict: Verdict) -> tuple[int, bool] 
         stored = finder.reading(answer.questions[match.position])
         found, relevant = stored.coverage([said])[0], said.coverage([stored])[0]
         # "It costs $7" is not the stored "It costs $5".
-        contradicts = verdict.guards.get(match.answer) in ("negation", "opposite") or (
+        contradicts = verdict.guards.get(match.answer) in ("negation", "opposite", "swap", "name") or (
             said.codes - stored.codes and stored.codes - said.codes
         )
         if not contradicts and ((found >= FOUND and relevant >= RELEVANT) or match.similarity >= PARAPHRASE):

@@ -64,8 +64,10 @@ class Review:
         """`answer` and `question` replace the proposed texts. Unanswered questions need an `answer`."""
         with self._deciding("accept", ids, "accepted") as (store, items):
             for item in items:
-                if item.kind == "unanswered" and answer is None:
-                    raise ChatbotError(f"proposal {item.id} has no answer; write one, or attach it to a stored answer")
+                if item.needs_text and answer is None:
+                    raise ChatbotError(
+                        f"proposal {item.id} has no answer, or one with masked parts; write it, or attach a stored one"
+                    )
                 self._apply(store, item, [question] if question else item.questions, answer)
 
     def attach(self, id: int, answer_id: int) -> None:

@@ -17,10 +17,9 @@ CACHED_WORDS = 12_000
 
 
 class Leftovers(NamedTuple):
-    covered: float
     missed: float  # The greatest weight that one asked word lacks.
     all_missed: float
-    echoed: float  # As `covered`, for the stored words.
+    echoed: float  # The weighted share of the stored words that have a counterpart.
     unechoed: float  # As `missed`, for the stored words.
 
 
@@ -43,9 +42,7 @@ class Alignment:
         ]
         stored = weights[count + start : count + end]
         unechoed = [weight * (1 - echo) for weight, echo in zip(stored, echoes, strict=True)]
-        return Leftovers(
-            self.covered[at], max(missed, default=0), sum(missed), 1 - sum(unechoed) / sum(stored), max(unechoed)
-        )
+        return Leftovers(max(missed, default=0), sum(missed), 1 - sum(unechoed) / sum(stored), max(unechoed))
 
 
 class Aligner:

@@ -37,15 +37,13 @@ def evidence(
     leftovers: Leftovers,
     setting: Setting,
 ) -> dict[str, float]:
-    typical, answers, lexical, foreign = setting
-    shared, unshared = asked.coverage(phrasings)
-    repeated, unrepeated = phrasings[0].coverage([asked])
+    (typical, answers, lexical, foreign), closest = setting, phrasings[0]
+    unrepeated = closest.coverage([asked])[1]
     margin = best.score - max(NO_ANSWER, rival.score if rival else 0.0)
     several, size = math.log(min(best.phrasings, 50)), math.log(min(max(answers, 2), 10_000))
     return {
         "constant": 1.0,
         "score": best.score,
-        "margin": margin,
         "root margin": math.sqrt(max(margin, 0)),
         "similarity": best.similarity,
         "lead": best.similarity - (rival.similarity if rival else 0.0),
@@ -55,15 +53,12 @@ def evidence(
         "typical": typical,
         "crowding": best.crowding,
         "cohesion": best.cohesion,
-        "shared": shared,
-        "unshared": math.log1p(unshared),
-        "repeated": repeated,
         "unrepeated": math.log1p(unrepeated),
-        **leftovers._asdict(),
-        "all_missed": math.log1p(leftovers.all_missed),
-        "substituted": min(leftovers.missed, leftovers.unechoed),
+        "echoed": leftovers.echoed,
+        "unechoed": leftovers.unechoed,
+        "missed": math.log1p(leftovers.all_missed),
         "seeks another kind": bool(
-            asked.sought and phrasings[0].sought and all(asked.sought != p.sought for p in phrasings)
+            asked.sought and closest.sought and all(asked.sought != p.sought for p in phrasings)
         ),
         "has prose": not math.isnan(best.prose),
         "length": math.log1p(sum(asked.weights.values())),

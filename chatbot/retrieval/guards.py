@@ -1,11 +1,17 @@
 """Checks for what vectors blur: numbers and codes, names, negation, opposites and direction."""
 
 from collections.abc import Callable, Sequence
+from difflib import SequenceMatcher
 
 from chatbot.retrieval import lexicon
 from chatbot.retrieval.alignment import Leftovers
 from chatbot.retrieval.reading import DIGITS, Reading
 from chatbot.text import english
+from chatbot.text.normalize import is_unspaced
+
+FEW_PHRASINGS = 3
+LIGHT = 0.58  # The weight of the commonest two hundred words, such as "now" and "then".
+SYNONYM = 0.2  # A word that misses less weight than this has its counterpart.
 
 
 def are_twins(one: Reading, other: Reading) -> bool:
@@ -17,9 +23,8 @@ def _denies(one: Reading, other: Reading) -> bool:
     if not one.negative or other.negative or not other.word_set.isdisjoint(lexicon.TROUBLE - one.word_set):
         return False
     # "I can't log in" is well answered by "How do I log in?"; "I don't want to log in" is not.
-    seeks_help = not other.word_set.isdisjoint(lexicon.HELP_SEEKING) and (
-        other.words[0] in lexicon.HELP_SEEKING or not other.words[0].isascii()
-    )
+    opening = other.words[:1] if other.words[0].isascii() else other.words
+    seeks_help = not (lexicon.HELP_SEEKING - {one.words[0]}).isdisjoint(opening)
     return any(stem in other.weights and (refused or not seeks_help) for stem, refused in one.denials())
 
 
@@ -37,7 +42,7 @@ def _reverses(one: Reading, other: Reading) -> bool:
 
 
 def _wording(asked: Reading, stored: Reading) -> str | None:
-    ours, theirs = asked.poles - stored.poles, stored.poles - asked.poles
+    ours, theirs = asked.poles - stored.poles, stored.poles
     opposed = (
         any((pair, 1 - side) in theirs for pair, side in ours) or _reverses(asked, stored) or _reverses(stored, asked)
     )
@@ -45,13 +50,16 @@ def _wording(asked: Reading, stored: Reading) -> str | None:
         return "opposite"
     if _denies(asked, stored) or _denies(stored, asked):
         return "negation"
-    if not (asked.word_set.isdisjoint(lexicon.TO) or stored.word_set.isdisjoint(lexicon.TO)):
-        (asked_from, asked_to), (stored_from, stored_to) = asked.ends(), stored.ends()
-        crossed = bool(asked_from & stored_to) + bool(asked_to & stored_from)
-        explicit = not (asked.word_set.isdisjoint(lexicon.FROM) and stored.word_set.isdisjoint(lexicon.FROM))
-        if crossed >= 2 - explicit and not (asked_from & stored_from or asked_to & stored_to):
-            return "direction"
-    return None
+    return "direction" if _crosses(asked, stored) else None
+
+
+def _crosses(asked: Reading, stored: Reading) -> bool:
+    if any(text.word_set.isdisjoint(lexicon.TO) and text.word_set.isdisjoint(lexicon.FROM) for text in (asked, stored)):
+        return False
+    (asked_from, asked_to), (stored_from, stored_to) = asked.ends(), stored.ends()
+    crossed = bool(asked_from & stored_to) + bool(asked_to & stored_from)
+    says_from = not (asked.word_set | stored.word_set).isdisjoint(lexicon.FROM)
+    return not asked_from & stored_from and (crossed == 2 or (crossed == 1 and says_from and not asked_to & stored_to))
 
 
 def _same_code(one: str, other: str) -> bool:
@@ -91,4 +99,29 @@ def shares_only_a_subject(asked: Reading, phrasings: Sequence[Reading], meaning:
     """
     shared = sum(weight > 0.1 and stem in phrasings[0].weights for stem, weight in asked.weights.items())
     both_differ = leftovers.missed > max(0.55, meaning - 0.04) and leftovers.unechoed > 0.4
-    return len(phrasings) <= 3 and 0 < shared <= 2 and both_differ
+    return len(phrasings) <= FEW_PHRASINGS and 0 < shared <= 2 and both_differ
+
+
+def swaps_a_word(asked: Reading, known: Sequence[Reading], leftovers: Leftovers) -> bool:
+    """The same sentence but for one thing named: "dose for children" and "dose for adults".
+
+    `known` is the answer's phrasings, the closest first, and its text. Vectors cannot tell such a pair from synonyms,
+    so all but the closest are doubted. Verbs are let through, since people vary them freely.
+    """
+    stored = known[0]
+    ours, theirs = asked.content(), stored.content()
+    shared = 0
+    for end in (0, -1):
+        while ours and theirs and asked.stems[ours[end]] == stored.stems[theirs[end]]:
+            del ours[end], theirs[end]
+            shared += 1
+    if not (ours and theirs and shared) or len(known) > FEW_PHRASINGS + 1:
+        return False
+    one, other = ("".join(text.words[at] for at in places) for text, places in ((asked, ours), (stored, theirs)))
+    if max(len(ours), len(theirs)) > (3 if is_unspaced(one) and shared > 1 else 1) or leftovers.missed < SYNONYM:
+        return False
+    is_verb = any(
+        at and text.words[at - 1] in lexicon.BEFORE_A_VERB for text, at in ((asked, ours[0]), (stored, theirs[0]))
+    )
+    is_light = asked.weights[asked.stems[ours[0]]] < LIGHT
+    return not is_verb and not is_light and SequenceMatcher(None, one, other).ratio() < 0.8

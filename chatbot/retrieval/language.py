@@ -16,8 +16,8 @@ def foreignness(encoder: Encoder, texts: Sequence[str]) -> float:
     found = [word for text in texts for word in text.split()[:40] if not word.isascii() or word.isalpha()]
     counts = dict(zip(distinct := list(set(found)), encoder.piece_counts(distinct), strict=True))
     pieces = [counts[word] for word in found if counts[word] and not is_unspaced(word)]
-    # A few words say little, so start from twenty native ones.
-    misfit = ((sum(pieces) + 20 * 1.2) / (len(pieces) + 20) - NATIVE) / (FOREIGN - NATIVE)
+    # A few words say little, so start from ten native ones.
+    misfit = ((sum(pieces) + 10 * 1.2) / (len(pieces) + 10) - NATIVE) / (FOREIGN - NATIVE)
     unread = sum(len(word) for word in found if not counts[word]) / max(1, sum(map(len, found)))
     return min(1.0, max(0.0, misfit, 2 * unread - 0.2))
 

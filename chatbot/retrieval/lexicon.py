@@ -12,6 +12,16 @@ def _with_bare(listed: str) -> frozenset[str]:
     return _set(listed + " " + listed.replace("'", ""))
 
 
+# Function words of German, Spanish, French and Chinese, apart from those that mean something else in English.
+OTHER_FUNCTION_WORDS = _set(
+    "der das dem ein eine einen einem einer ich sie wir ihr es mein meine meinen meinem meiner ist sind kann konnen"
+    " muss wie wo wann warum und oder mit fur bei im auf zu gibt haben habe el los una un que como donde mi puedo"
+    " por para le les une est je mon ma mes des du puis vous"
+    " 怎 么 麼 如 何 样 樣 咋 啥 什 吗 嗎 呢 啊 吧 呀 的 了 能 可 以 是 有 要 会 我 你 您 请 哪 里 儿 个 些 这 那 "
+    "该 才 都 在 多 久 少"
+)
+# The word after one of these is a verb.
+BEFORE_A_VERB = _set("i you we to they can't cannot don't not please")
 UNABLE = _with_bare("can't cannot couldn't won't unable")
 NEGATORS = UNABLE | _with_bare(
     "not no never without don't doesn't didn't haven't hasn't hadn't isn't aren't wasn't weren't shouldn't wouldn't"
@@ -24,6 +34,7 @@ TROUBLE = _set(
     problem problems issue issues trouble error wrong stuck still waiting pending late delayed stopped unsuccessful
     incorrect invalid avoid prevent stop cancel skip disable remove off 失败 忘"""
 )
+WITHOUT = _set("without ohne sans sin без")
 WISHING = _set("want wanna wish need like intend plan 想 要")
 # Skipped on the way from a negator to what it negates.
 FILLERS = _set("yet even ever really able longer already actually always currently seem seems 能 会 可 以")
@@ -64,7 +75,11 @@ OPPOSITES = [
         ("deposit 存款 充值", "withdraw withdrawal 取款 提现"),
         ("buy purchase kaufen 买", "sell verkaufen 卖"),
         ("allow accept approve", "block reject deny"),
-        ("before 之前", "after 之后"),
+        ("before within 之前 前 内", "after 之后 后"),
+        ("high", "low"),
+        ("over above older", "under below younger"),
+        ("restore recover undo 恢复", "delete erase 删除"),
+        ("einzahlen", "auszahlen"),
         ("early earlier earliest", "late later latest"),
         ("public", "private"),
         ("domestic", "international"),

@@ -57,17 +57,12 @@ def _tokens(text: str) -> list[str]:
 def _word(word: str) -> tuple[str, float, str, list[tuple[int, int]]]:
     """A word's stem, its weight, whether it is a "code" or a "name", and the poles that it belongs to."""
     stem = english.stem(word) if word.isalpha() or "'" in word else word
-    is_code = DIGITS.search(word) or word[-1] in "+#"
-    kind = (
-        "code"
-        if is_code
-        else "name"
-        if english.is_name(word.removesuffix("'s"))
-        or (word[-1] == "s" and english.rank(word) is None and english.is_name(word[:-1]))
-        else ""
-    )
+    bare = word.removesuffix("'s") if english.rank(word) is not None else word.removesuffix("s").removesuffix("'")
+    is_name = english.is_name(word) or english.is_name(bare)
+    weight = 0.1 if word in lexicon.OTHER_FUNCTION_WORDS else english.weight(word)
+    kind = "code" if DIGITS.search(word) or word[-1] in "+#" else "name" if is_name and weight > 0.1 else ""
     poles = _POLES.get(word) or _POLES.get(stem) or _POLES.get(stem + "e") or []
-    return lexicon.ALIKE.get(stem, stem), english.weight(word), kind, poles
+    return lexicon.ALIKE.get(stem, stem), weight, kind, poles
 
 
 class Reading:
@@ -104,13 +99,21 @@ class Reading:
         places = range(at + 1, min(at + 7, len(self.words)))
         return [p for p in places if self.weights[self.stems[p]] > 0.1 and self.words[p] not in lexicon.FILLERS]
 
+    def content(self) -> list[int]:
+        """The places of the words that carry meaning."""
+        return [at for at, stem in enumerate(self.stems) if self.weights[stem] > 0.1]
+
     def denials(self) -> list[tuple[str, bool]]:
         """The stem of each thing denied, and whether it is refused ("don't want", "without") and not just lacking."""
         denied = []
         for at, word in enumerate(self.words):
             if word in lexicon.NEGATORS and (after := self.content_after(at)):
                 wished = self.words[after[0]] in lexicon.WISHING and len(after) > 1
-                denied.append((self.stems[after[wished]], wished or word in ("without", "ohne", "sans", "sin", "без")))
+                commands = at == 0 and word.startswith("don")
+                refuses = word in lexicon.WITHOUT or (
+                    word == "nicht" and not self.word_set.isdisjoint(("will", "mochte"))
+                )
+                denied.append((self.stems[after[wished]], wished or commands or refuses))
         return denied
 
     def ends(self) -> tuple[set[str], set[str]]:

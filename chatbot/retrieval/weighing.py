@@ -56,8 +56,10 @@ def weigh(
         if len(clear) == 2:
             break
     best = matches[0]
-    if clear and clear[0] is not best and guards.are_twins(closest[best.answer], closest[clear[0].answer]):
-        best = clear[0]
+    if clear and clear[0] is not best:
+        doubted, passed = closest[best.answer], closest[clear[0].answer]
+        if guards.are_twins(doubted, passed) and asked.coverage([passed])[0] >= asked.coverage([doubted])[0] - 0.05:
+            best = clear[0]
     others = [match for match in matches if match is not best]
     # A twin that a guard has ruled out is no rival, and the weight that it drew belongs to the best match.
     ruled_out = [] if tripped[best.answer] else [match for match in others if tripped.get(match.answer)]
@@ -67,7 +69,12 @@ def weigh(
 
     known = [*phrasings[best.answer], read(answers[best.answer].text[:ANSWER_CHARACTERS])]
     leftovers = alignment.leftovers(list(closest).index(best.answer), asked, known)
-    if setting.foreign < 0.5 and guards.shares_only_a_subject(asked, phrasings[best.answer], best.meaning, leftovers):
-        tripped[best.answer] = tripped[best.answer] or "subject"
+    if not tripped[best.answer]:
+        if setting.foreign < 0.5 and guards.shares_only_a_subject(
+            asked, phrasings[best.answer], best.meaning, leftovers
+        ):
+            tripped[best.answer] = "subject"
+        elif guards.swaps_a_word(asked, known, leftovers):
+            tripped[best.answer] = "swap"
     evidence = confidence.evidence(best, rival, asked, phrasings[best.answer], leftovers, setting)
     return Verdict([best, *others], answers, tripped, evidence)

@@ -11,7 +11,7 @@ _START, _END = r"(?<![A-Za-z0-9_])", r"(?![A-Za-z0-9_])"
 _IS = r"(?:\s+(?:is|was|ist|lautet)\s*:?\s*|\s*[:=：是为]\s*)"
 _VALUE = r"[!-~]*[!-+/-9@-~]"
 _EMAIL = re.compile(
-    r"(?<![A-Za-z0-9._%+\-À-ɏ])[A-Za-z0-9._%+\-À-ɏ]{1,64}[@＠][A-Za-z0-9\-À-ɏ]{1,63}(?:\.[A-Za-z0-9-]{1,63})+"
+    r"(?<![A-Za-z0-9._%+\-À-ɏ])[A-Za-z0-9._%+\-À-ɏ]{1,64}@[A-Za-z0-9\-À-ɏ]{1,63}(?:\.[A-Za-z0-9-]{1,63})+"
 )
 _HANDLE = re.compile(rf"<@!?\w+(?:\|[^<>]*)?>|{_START}@[A-Za-z0-9_]{{2,32}}")
 _TOKEN = re.compile(
@@ -30,9 +30,9 @@ _SECRET = re.compile(rf"(?<![A-Za-z])({_SECRET_NAME}(?:{_IS}|\s+to\s+|\s*))({_VA
 _IBAN = re.compile(rf"{_START}[A-Za-z]{{2}}\d\d(?: ?[A-Z0-9]{{4}}| ?\d{{4}}){{3,7}}(?: ?[A-Z0-9]{{1,3}})?{_END}")
 _ACCOUNT = re.compile(
     r"(?<![A-Za-z])((?:(?:account|acct|a/c|card|customer|member(?:ship)?|policy|passport|sort code|ssn|konto"
-    r"(?:nummer)?|账号|帐号|卡号)"
+    r"(?:nummer)?|账号|帐号|卡号|微信号?|qq号?)"
     rf"(?: (?:number|no\.?|id|ending(?: in| with)?))?(?:{_IS}"
-    rf"|\s*)#?))([A-Za-z]{{0,4}}-?\d[\d-]{{2,}}\d[A-Za-z]?){_END}",
+    rf"|\s*)#?))([A-Za-z]{{0,12}}[-_]?\d[\d-]{{2,}}\d[A-Za-z]?){_END}",
     re.I,
 )
 _NUMBER = re.compile(
@@ -48,12 +48,37 @@ _CODE_BEFORE = re.compile(
     re.I,
 )
 _SPOKEN = re.compile(r"(?:\b(?:zero|oh|one|two|three|four|five|six|seven|eight|nine)\b[ ,-]*){6,}(?<![ ,-])", re.I)
+_NAME = r"[^\W\d]+(?:['’-][^\W\d]+)*"
 _INTRODUCED = re.compile(
-    r"((?i:\bmy name(?: is|'s)|\bich hei(?:ß|ss)e) )[^\W\d]+(?: [A-Z][^\W\d]+){0,2}|(我叫)[\u4e00-\u9fff]{2,3}"
+    rf"((?i:\bmy name(?: is|'s)|\bich hei(?:ß|ss)e) ){_NAME}(?: (?=[A-Z][^ ]){_NAME}){{0,2}}(?: {_NAME}(?=[.,!]))?"
+    r"|(我叫)[\u4e00-\u9fff]{2,3}|(\^|(?<=\b[Hh]i )(?=[A-Z][a-z]+ here))[A-Z][A-Za-z]+"
 )
+_CREDENTIALS = re.compile(rf"{_SECRET_NAME}|log ?in", re.I)
+_PASSPHRASE = re.compile(
+    r"(pass(?:word|phrase)\s*:\s*)(?!(?:how|what|why|where|can|i)\b)\w+(?: \w+){1,5}(?=[.,!]|$)", re.I
+)
+_PASSWORD_LIKE = re.compile(
+    r"(?<!\S)(?!\[|http|0x)(?=\S{0,40}[a-z]{2})(?=\S{0,40}\d)(?:(?=\S{0,40}[!&#$%*+])|"
+    r"(?=[A-Za-z]{4}))[!-~]{5,40}[!-+/-9@-~](?!\w)"
+)
+_SENT_CODE = re.compile(
+    r"(\b(?:(?:sms|texted|login|one-time) code|code (?:you|i|we|they) \w+(?: me)?)\D{1,8})\d{4,8}\b", re.I
+)
+_DATED = re.compile(r"(\b(?:dob|date of birth|born(?: on)?|exp(?:iry)?(?: date)?)(?: is)?[:. ]+)\d[\d./-]{3,9}", re.I)
+_STREET = re.compile(
+    r"\b\d{1,5}[A-Za-z]? (?:[A-Z][a-z]+ ){1,3}(?:Road|Rd|Street|St|Avenue|Ave|Lane|Drive|Close|Way|Boulevard|Blvd)\b"
+)
+_CURRENCY = re.compile(r" ?(?:[€£₫₩円元]|(?:USD|EUR|GBP|IDR|VND|JPY|KRW|RUB|INR|dollars|euros|yen|won)\b)")
+_STATES = set(
+    (
+        "incorrect invalid weak correct secure safe okay ok fine valid visible blank unknown falsch lost forgotten "
+        "stolen broken"
+    ).split()
+)
+_NARROW = str.maketrans("０１２３４５６７８９－＋＠", "0123456789-+@")
 _ADDRESSED = re.compile(
     r"(\b(?i:hi|hello|hey|dear|thanks|thank you|sorry|regards|i'm|i am|this is),? (?:(?:Mr|Mrs|Ms"
-    r"|Dr)\.? )?)([A-Z][a-z]+(?: [A-Z][a-z]+)?)(?=\s*(?:[,.!]|$))"
+    r"|Dr)\.? )?)([A-Z][a-z]+(?: [A-Z][a-z]+)?)(?=\s*(?:[,.!]|$| from\b| here\b| and\b))"
 )
 _WORD = re.compile(r"[A-Za-zÀ-ɏЀ-ӿΑ-ω][A-Za-z0-9_À-ɏЀ-ӿΑ-ω]*")
 # A speaker with one of these in the name is a company or a role, and its words are not personal.
@@ -62,6 +87,7 @@ _IMPERSONAL = set(
     gpt visitor client operator""".split()
 )
 _TITLES = {"dr", "mr", "mrs", "ms", "prof", "the", "and", "van", "von", "de"}
+PLACEHOLDER = re.compile(r"\[(?:name|email|phone|number|card|account|secret|address|date)\]")
 
 
 class Names:
@@ -74,6 +100,7 @@ class Names:
             self.unspaced += [
                 part for part in re.findall(r"[^\W\dA-Za-z_]{2,}", speaker) if is_unspaced(part) or part > "\uac00"
             ]
+            self.unspaced += [name[1:] for name in self.unspaced[-1:] if len(name) == 3]  # The given name alone.
             if _IMPERSONAL.isdisjoint(
                 fold(piece) for part in parts for piece in re.split(r"_|(?<=[a-z])(?=[A-Z])|\d+", part)
             ):
@@ -83,16 +110,10 @@ class Names:
     def mask(self, text: str) -> str:
         def masked(found: re.Match[str]) -> str:
             word = fold(found[0])
-            opens_question = (
-                word in english.FUNCTION_WORDS
-                and text[found.end() : found.end() + 1] == " "
-                and text[: found.start()].rstrip()[-1:] in ".?!"
-            )
-            return (
-                "[name]"
-                if word in self.always or (word in self.capitalised and found[0][0].isupper() and not opens_question)
-                else found[0]
-            )
+            before, spaced = text[max(0, found.start() - 20) : found.start()].rstrip(), text[found.end() :][:1] == " "
+            is_word = (word in english.FUNCTION_WORDS and spaced and before[-1:] in ".?!") or before.endswith(" in")
+            is_name = word in self.always or (word in self.capitalised and found[0][0].isupper() and not is_word)
+            return "[name]" if is_name else found[0]
 
         for name in self.unspaced:
             text = text.replace(name, "[name]")
@@ -100,14 +121,23 @@ class Names:
 
 
 def _secret(found: re.Match[str]) -> str:
-    """ "My password is wrong" holds no secret; "my password is hunter2" does."""
+    """There is one in "my password is sunflower", and none in "my password is wrong"."""
     lead, value = found[1], found[2]
-    word = value.lower().strip("\"'()")
-    stated = re.search(r"(?:[:=：是为]|\b(?:is|was|ist|lautet))\s*$", lead)
-    is_word = all(english.rank(part) is not None and not english.is_name(part) for part in re.split(r"[-/]", word))
-    joined = lead[-1].isascii() and lead[-1].isalpha()
-    hidden = not is_word and value[0] != "[" if stated else not joined and len(word) > 2 and any(map(str.isdigit, word))
-    return lead + "[secret]" if hidden or (lead.rstrip()[-1] in "=" and value[0] != "[") else found[0]
+    word, link = value.lower().strip("\"'()"), re.search(r"([:=：是为]|\b(?:is|was|ist|lautet))\s*$", lead)
+    describes = word in _STATES or (
+        word.isalpha() and (word.endswith(("ed", "ing", "ly")) or english.ranks().get(word, 10**6) < 2500)
+    )
+    if value[0] == "[" or (lead[-1].isascii() and lead[-1].isalpha()):
+        return found[0]
+    hidden = link[1] == "=" or not describes if link else len(word) > 2 and any(map(str.isdigit, word))
+    return lead + "[secret]" if hidden else found[0]
+
+
+def _addressed(found: re.Match[str]) -> str:
+    """After "I'm" or "this is", a capitalised word may be an ordinary one."""
+    first = found[2].split()[0].lower()
+    is_word = first in english.ranks() and found[1].lower().startswith(("i", "this"))
+    return found[0] if is_word or first in ("there", "team", "all") else found[1] + "[name]"
 
 
 def _number(found: re.Match[str]) -> str:
@@ -117,23 +147,20 @@ def _number(found: re.Match[str]) -> str:
         found.string[max(0, found.start() - 24) : found.start()]
     ):
         return found[0]
+    if _CURRENCY.match(found.string, found.end()):
+        return found[0]
     return "[card]" if digits >= 14 else "[number]" if found[0].isdigit() else "[phone]"
 
 
 def mask(text: str, names: Names | None = None) -> str:
-    if "@" in text or "＠" in text:
-        text = _HANDLE.sub("[name]", _EMAIL.sub("[email]", _TOKEN.sub("[secret]", text)))
-    text = _SECRET.sub(_secret, _TOKEN.sub("[secret]", text))
+    text = _TOKEN.sub("[secret]", text.translate(_NARROW))
+    if "@" in text:
+        text = _HANDLE.sub("[name]", _EMAIL.sub("[email]", text))
+    if _CREDENTIALS.search(text):
+        text = _SECRET.sub(_secret, _PASSWORD_LIKE.sub("[secret]", _PASSPHRASE.sub(r"\1[secret]", text)))
     if any(map(str.isdigit, text)):
-        text = _NUMBER.sub(_number, _ACCOUNT.sub(r"\1[account]", _IBAN.sub("[account]", text)))
-    text = _INTRODUCED.sub(r"\1\2[name]", _SPOKEN.sub("[number]", text))
-    text = _ADDRESSED.sub(
-        lambda f: (
-            f[0]
-            if (f[2].split()[0].lower() in english.ranks() and f[0][0] in "IT" and f[0][:5] != "Thank")
-            or f[2].lower() in ("there", "team", "all")
-            else f[1] + "[name]"
-        ),
-        text,
-    )
+        text = _ACCOUNT.sub(r"\1[account]", _NUMBER.sub(_number, _IBAN.sub("[account]", text)))
+        text = _STREET.sub("[address]", _DATED.sub(r"\1[date]", _SENT_CODE.sub(r"\1[secret]", text)))
+    text = _INTRODUCED.sub(r"\1\2\3[name]", _SPOKEN.sub("[number]", text))
+    text = _ADDRESSED.sub(_addressed, text)
     return re.sub(r"\[name\](?: \[name\])+", "[name]", names.mask(text) if names else text)

@@ -8,16 +8,11 @@ import torch
 from torch import Tensor, nn
 
 from chatbot.encoders.folder import Arrays
+from chatbot.encoders.pretrained import has_fast_bfloat16
 from chatbot.training.networks import AverageNetwork
 from chatbot.training.trainer import Job, Trainer
 
 WARM_UP = 0.02
-
-
-def has_fast_bfloat16(device: str) -> bool:
-    if device == "cpu":
-        return torch.cpu._is_avx512_bf16_supported()
-    return torch.cuda.is_bf16_supported(including_emulation=False)
 
 
 class RowAdam(torch.optim.Optimizer):

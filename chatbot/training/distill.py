@@ -1,8 +1,8 @@
 """Distillation: teach either of our encoders to give the vectors of a sentence-transformers model."""
 
 from collections.abc import Iterator
+from functools import partial
 from random import Random
-from typing import Any
 
 import numpy as np
 import torch
@@ -15,7 +15,7 @@ from chatbot.encoders.folder import Model
 from chatbot.encoders.pretrained import load_sentence_transformer
 from chatbot.text.corpus import sentences
 from chatbot.training import teacher
-from chatbot.training.descent import NetworkTrainer, has_fast_bfloat16
+from chatbot.training.descent import NetworkTrainer
 from chatbot.training.networks import AverageNetwork, GruNetwork, Padded, pad_lists
 from chatbot.training.noise import spoil
 from chatbot.training.trainer import Job
@@ -76,9 +76,7 @@ class Distillation(NetworkTrainer):
     def _labelled(self) -> list[teacher.Chunk]:
         cluster, name = self.job.cluster, self.job.settings.teacher or TEACHER
 
-        def load() -> Any:
-            model = load_sentence_transformer(name, cluster.device)
-            return model.to(torch.bfloat16) if has_fast_bfloat16(cluster.device) else model
+        load = partial(load_sentence_transformer, name, cluster.device)
 
         def label() -> list[teacher.Chunk]:
             return teacher.label(lambda: filter(None, sentences(self.job.files)), name, load, self.job.labels)

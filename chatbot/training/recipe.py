@@ -106,9 +106,7 @@ def build(text: Path, work: Path, out: Path, recipe: Recipe, device: str = "auto
     gru = stage("2-skipthought", Settings("skipthought", start=table, epochs=1), [running])
     students = {
         "sgns": Settings("distill", start=table, teacher=teacher, epochs=recipe.table_epochs, pairs=recipe.table_pairs),
-        "skipthought": Settings(
-            "distill", start=gru, teacher=teacher, epochs=recipe.gru_epochs, pairs=0
-        ),
+        "skipthought": Settings("distill", start=gru, teacher=teacher, epochs=recipe.gru_epochs, pairs=0),
     }
     for name in sorted(SHIPPED):
         model = read_model(Path(stage(f"3-{name}", students[name], [chosen])))

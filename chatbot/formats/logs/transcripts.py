@@ -1,6 +1,7 @@
 """Logs as a table: a message a row, in order or linked by replies; or an exchange a row."""
 
 import re
+from html import unescape
 
 from chatbot.formats.fields import plain_name
 from chatbot.formats.logs.log import SILENT_ROLES, Log, Message, role_of
@@ -74,7 +75,9 @@ def read_rows(log: Log, rows: list[list[str]]) -> None:
         role = cells.get("role") or speaker
         is_agent = cells["inbound"].lower() in ("false", "0", "no") if cells.get("inbound") else role_of(role)
         if role.lower() not in SILENT_ROLES:
-            message = Message(speaker, cells["text"], is_agent, stamp, cells.get("reply_to", "").removesuffix(".0"))
+            message = Message(
+                speaker, unescape(cells["text"]), is_agent, stamp, cells.get("reply_to", "").removesuffix(".0")
+            )
             dialogues.setdefault(cells.get("conversation", ""), []).append(message)
     for messages in dialogues.values():
         log.dialogues += (
