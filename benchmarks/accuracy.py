@@ -35,7 +35,9 @@ def bm25(asked: list[str], stored: list[str]) -> np.ndarray:
     options = {"stemmer": Stemmer.Stemmer("english"), "stopwords": None, "return_ids": False, "show_progress": False}
     index = bm25s.BM25()
     index.index(bm25s.tokenize(stored, **options), show_progress=False)
-    return np.array([index.get_scores(words or [""]) for words in bm25s.tokenize(asked, **options)])
+    return np.array(
+        [index.get_scores(words) if words else np.zeros(len(stored)) for words in bm25s.tokenize(asked, **options)]
+    )
 
 
 def tfidf(asked: list[str], stored: list[str]) -> np.ndarray:

@@ -19,6 +19,7 @@ settings.load_profile("quick")
 
 ROOT = Path(__file__).parent.parent
 FIXTURES = Path(__file__).parent / "fixtures"
+TORCHRUN = [sys.executable, *"-m torch.distributed.run --standalone --local-addr=127.0.0.1 --nproc-per-node=2".split()]
 FAQ = [
     ("What are your opening hours?", "We open at nine."),
     ("How do I reset my password?", "Choose Forgot password."),

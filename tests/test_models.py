@@ -1,12 +1,12 @@
 """Each of the other models' updates, against autograd or a plain reference."""
 
 import subprocess
-import sys
 from collections import Counter
 
 import numpy as np
 import pytest
 import torch
+from conftest import TORCHRUN
 from scipy import sparse
 from torch.nn import functional
 
@@ -57,7 +57,8 @@ def test_prediction_kernels_match_autograd(random, separately, tree, window, par
         random.integers(0, window + 1, 30),
         np.full(30, paragraph),
     )
-    examples = Examples(*(a.astype(np.int32) for a in (*columns, random.integers(40, size=(30, 0 if tree else 4)))))
+    noise = (columns[0][:, None] + np.array([] if tree else [3, 7, 11, 30])) % 40
+    examples = Examples(*(array.astype(np.int32) for array in (*columns, noise)))
     expected, on_torch = [torch.tensor(table, requires_grad=True) for table in tables], torch.tensor(tables)
     autograd_prediction(*expected, examples, paths, separately, 0.1)
     prediction_torch.train(
@@ -187,15 +188,7 @@ print("equal")
 
 def test_two_nplm_processes_give_the_gradients_of_one(tmp_path):
     (tmp_path / "sliced.py").write_text(SLICED)
-    launcher = [
-        sys.executable,
-        "-m",
-        "torch.distributed.run",
-        "--standalone",
-        "--local-addr=127.0.0.1",
-        "--nproc-per-node=2",
-    ]
-    done = subprocess.run([*launcher, "sliced.py"], capture_output=True, text=True, timeout=200)
+    done = subprocess.run([*TORCHRUN, "sliced.py"], capture_output=True, text=True, timeout=200)
     assert done.stdout.count("equal") == 2, done.stderr
 
 

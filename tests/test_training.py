@@ -10,7 +10,7 @@ import time
 import numpy as np
 import pytest
 import torch
-from conftest import ROOT, command, python
+from conftest import ROOT, TORCHRUN, command, python
 
 from chatbot import Bot
 from chatbot.encoders import encoder_of, load_encoder
@@ -138,15 +138,7 @@ def test_from_continues_on_new_text_and_adds_its_words(cli, corpus, tmp_path):
 def test_two_processes_learn_about_as_well_as_one(cli, corpus, tmp_path, model):
     arguments = ["train", model, str(corpus), "--dim", "16", "--epochs", "40" if model == "sgns" else "2", "--out"]
     cli(*arguments, "one")
-    launcher = [
-        sys.executable,
-        "-m",
-        "torch.distributed.run",
-        "--standalone",
-        "--local-addr=127.0.0.1",
-        "--nproc-per-node=2",
-    ]
-    subprocess.run([*launcher, "-m", "chatbot", *arguments, "two"], check=True, timeout=200)
+    subprocess.run([*TORCHRUN, "-m", "chatbot", *arguments, "two"], check=True, timeout=200)
     one, two = (read_model(tmp_path / name).training["held_out_loss"] for name in ("one", "two"))
     assert two == pytest.approx(one, rel=0.05)
 

@@ -51,7 +51,7 @@ def train(
     force: ForceOption = False,
 ) -> None:
     """Train an encoder on your own text."""
-    given = dict(locals())
+    given = dict(locals())  # Each of the settings is a parameter above, under the same name.
     from chatbot.training import run
     from chatbot.training.settings import Settings
 

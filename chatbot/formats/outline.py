@@ -38,20 +38,21 @@ class Section:
         return "\n".join([self.body, *(f"{section.raw_title}\n{section.text}" for section in self.inner)])
 
 
-def _nested(sections: list[Section]) -> list[Section]:
-    """The sections as a tree. Bold and bare lines are titles only where nothing stronger asks."""
-    asking = Counter(section.level for section in sections if section.asks)
-    strong = sum(count for level, count in asking.items() if level < EMPHASISED)
-    weakest = (
-        LABELLED
-        if strong > 1
-        else max(
-            (LABELLED, EMPHASISED, BARE),
-            key=lambda level: asking[level] * (level > LABELLED) - strong * (level > LABELLED),
-        )
+def _weakest_title(asking: Counter[int], sections: list[Section]) -> int:
+    """Bold and bare lines are titles only where nothing stronger does the job."""
+    if not asking:
+        return EMPHASISED if all(section.level >= EMPHASISED for section in sections[1:]) else LABELLED
+    strong, weak = (
+        sum(count for level, count in asking.items() if level < EMPHASISED),
+        max((EMPHASISED, BARE), key=asking.__getitem__),
     )
-    if not sections or (min(section.level for section in sections[1:] or sections) >= EMPHASISED and not asking):
-        weakest = EMPHASISED
+    return weak if strong <= 1 and asking[weak] > strong else LABELLED
+
+
+def _nested(sections: list[Section]) -> list[Section]:
+    """The sections as a tree. Those that are no titles become text."""
+    asking = Counter(section.level for section in sections if section.asks)
+    weakest = _weakest_title(asking, sections)
     root = Section(0, "", "", "")
     path, lines = [root], list[str]()
     for section, following in zip(sections, [*sections[1:], root], strict=False):

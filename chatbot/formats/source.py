@@ -6,6 +6,7 @@ from pathlib import Path
 from chatbot.errors import ChatbotError
 from chatbot.knowledge.editing import MAX_CELL
 from chatbot.knowledge.entry import PLAIN, Details, Document, Entry
+from chatbot.text.normalize import printable, squeeze
 
 MAX_FILE = 500 * 2**20
 MAX_UNPACKED = 1000 * 2**20
@@ -35,9 +36,9 @@ def decode(data: bytes, path: Path) -> str:
         text = data.decode(encoding) if encoding else "\0"
     except UnicodeDecodeError:
         text = "\0"
-    if "\0" in text:
+    if 50 * text.count("\0") > len(text):
         raise ChatbotError(f"{path}: binary data, not text")
-    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return text.lstrip("\ufeff").replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_text(path: Path) -> str:
@@ -71,7 +72,7 @@ class Collector:
         return ChatbotError(f"{self.path}: {place}: {cause}" if place else f"{self.path}: {cause}")
 
     def add(self, questions: list[str], answer: str, place: str, details: Details = PLAIN) -> None:
-        answer, questions = answer.strip(), [line for question in questions if (line := " ".join(question.split()))]
+        answer, questions = answer.strip(), [line for question in questions if (line := squeeze(printable(question)))]
         if not questions:
             if answer:
                 self.skip(place, "an answer with no question")

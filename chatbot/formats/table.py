@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from chatbot.errors import ChatbotError
-from chatbot.formats.columns import HEADER_SEARCH, Choice, NoColumns, Rows, asks, find_layout
+from chatbot.formats.columns import HEADER_SEARCH, Choice, Layout, NoColumns, Rows, asks, find_layout
 from chatbot.formats.fields import details_of, plain_name, roles_of, split_phrasings, unguard
 from chatbot.formats.source import MAX_COLUMNS, Collector
 from chatbot.knowledge.editing import MAX_CELL
@@ -32,6 +32,51 @@ def _read_labelled(out: Collector, rows: Rows, label: str) -> None:
     out.add(questions, "", f"{label} {len(rows)}")
 
 
+class _RowReader:
+    """Reads the rows under a header."""
+
+    def __init__(self, out: Collector, rows: Rows, layout: Layout, separator: str) -> None:
+        self.out, self.separator = out, separator
+        self.start = 0 if layout.header is None else layout.header + 1
+        self.header: Sequence[str] = rows[self.start - 1] if self.start else ()
+        self.asked, self.answered = layout.roles["question"], layout.roles["answer"][0]
+        self.extras = {role: columns[0] for role, columns in layout.roles.items() if role not in ("question", "answer")}
+        names, sample = list(map(plain_name, self.header)), rows[self.start : self.start + 200]
+        if "follow_ups" not in self.extras and "key" not in names:
+            self.extras.pop("key", None)  # Nothing points at it, and a row number would keep one answer's rows apart.
+        self.escaped = not AZURE_COLUMNS.isdisjoint(names)
+        first = self.asked[0]
+        piped = sum("|" in row[first] for row in sample if len(row) > first)
+        self.lists_first = 3 * piped > max(len(sample), 3) or (bool(names) and names[first].endswith("s"))
+        widths = sorted(len(row) for row in sample if len(row) > 1)
+        self.width = len(self.header) or (widths[len(widths) // 4] if widths else 0)
+        self.needed = max(*self.asked, self.answered, *self.extras.values()) + 1
+        self.is_simple = len(self.asked) == 1 and not self.extras and not self.escaped and self.width >= self.needed
+
+    def _rejoined(self, cells: list[str], place: str) -> str:
+        """The answer of a row with too many cells, which a missing pair of quotes has split."""
+        question_split = not cells[self.asked[0]].rstrip().endswith("?") and any(
+            cell.rstrip().endswith("?") for cell in cells[self.answered : -1]
+        )
+        if self.answered == self.width - 1 and not question_split:
+            return self.separator.join(cells[self.answered :]).rstrip(self.separator)
+        if self.header or question_split:
+            raise self.out.error(
+                place, f"has more cells than the other rows; put quotes around text that holds {self.separator!r}"
+            )
+        return cells[self.answered]
+
+    def read(self, row: Sequence[str], place: str) -> None:
+        cells = [*row, *[""] * (self.needed - len(row))]
+        is_split = self.separator and any(map(str.strip, cells[self.width :]))
+        answer = unguard((self._rejoined(cells, place) if is_split else cells[self.answered]).strip())
+        details = details_of({role: unguard(cells[at]) for role, at in self.extras.items()}) if self.extras else PLAIN
+        questions = [
+            q for at in self.asked for q in _phrasings(cells[at].strip(), at != self.asked[0] or self.lists_first)
+        ]
+        self.out.add(questions, answer.replace("\\n", "\n") if self.escaped else answer, place, details)
+
+
 def read_table(out: Collector, rows: Rows, choice: Choice, label: str = "row", separator: str = "") -> None:
     """Rows are numbered from 1. `separator` rejoins a last cell that it split for lack of quotes."""
     if max(map(len, rows), default=0) > MAX_COLUMNS:
@@ -43,69 +88,30 @@ def read_table(out: Collector, rows: Rows, choice: Choice, label: str = "row", s
     try:
         layout = find_layout(rows, choice)
     except ChatbotError as error:
-        raise type(error)(f"{out.path}: {label.removesuffix('row').replace(', ', ': ')}{error}") from None
-    asked, answered = layout.roles["question"], layout.roles["answer"][0]
-    extras = {role: columns[0] for role, columns in layout.roles.items() if role not in ("question", "answer")}
-    if "follow_ups" not in extras and (
-        layout.header is None or plain_name(rows[layout.header][extras.get("key", 0)]) != "key"
-    ):
-        extras.pop("key", None)  # Nothing points at it, and a row number would keep rows of one answer apart.
-    start = 0 if layout.header is None else layout.header + 1
-    header: Sequence[str] = rows[start - 1] if start else ()
+        sheet = label.rpartition(", ")[0]
+        raise type(error)(": ".join(filter(None, (str(out.path), sheet, str(error))))) from None
+    reader = _RowReader(out, rows, layout, separator)
     if layout.guessed_header:
-        out.skip(f"{label} {start}", f"taken as the header: {', '.join(filter(None, header))}")
-    escaped = not AZURE_COLUMNS.isdisjoint(map(plain_name, header))
-    sample = [row[asked[0]] for row in rows[start : start + 200] if len(row) > asked[0]]
-    listed = {
-        at: at != asked[0]
-        or 3 * sum("|" in cell for cell in sample) > max(len(sample), 3)
-        or (bool(header) and plain_name(header[at]).endswith("s"))
-        for at in asked
-    }
-    widths = sorted(len(row) for row in rows[start : start + 200] if len(row) > 1)
-    width = len(header) or (widths[len(widths) // 4] if widths else 0)
-    needed, first, simple = (
-        max(*asked, answered, *extras.values()) + 1,
-        asked[0],
-        len(asked) == 1 and not extras and not escaped,
-    )
-    append = out.document.entries.append
-
-    for number, row in enumerate(rows[start:], start + 1):
-        if simple and len(row) == width >= needed and row != header:
-            # The usual row, without the calls below: it decides how quickly a large file loads.
-            question, answer = row[first], row[answered].strip()
-            plain = question and answer and question[0] != "'" != answer[0] and len(answer) + len(question) < MAX_CELL
+        out.skip(f"{label} {reader.start}", f"taken as the header: {', '.join(filter(None, reader.header))}")
+    header, asked, answered, append = reader.header, reader.asked[0], reader.answered, out.document.entries.append
+    usual_width = reader.width if reader.is_simple else -1
+    for number, row in enumerate(rows[reader.start :], reader.start + 1):
+        if row == header:
+            continue
+        if len(row) == usual_width:
+            # A row with nothing special skips the reader: this decides how quickly a large file loads.
+            question, answer = " ".join(row[asked].split()), row[answered].strip()
+            is_plain = question and answer and question[0] != "'" != answer[0] and row[asked].isprintable()
             if (
-                plain
-                and question.isprintable()
+                is_plain
                 and "|" not in question
                 and ";" not in question
                 and "；" not in question
-            ) and (question := " ".join(question.split())):
+                and len(question) + len(answer) < MAX_CELL
+            ):
                 append(Entry(answer, [question], PLAIN, f"{label} {number}"))
                 continue
-        if row == header:
-            continue
-        cells, place = [*row, *[""] * (needed - len(row))], f"{label} {number}"
-        if separator and any(map(str.strip, cells[width:])) and answered == width - 1:
-            if (
-                cells[first].strip()
-                and not cells[first].rstrip().endswith("?")
-                and any(c.rstrip().endswith("?") for c in cells[answered:-1])
-            ):
-                raise out.error(
-                    place, f"has more cells than the other rows; put quotes around text that holds {separator!r}"
-                )
-            cells[answered] = separator.join(cells[answered:]).rstrip(separator)
-        elif separator and header and any(map(str.strip, cells[width:])):
-            raise out.error(
-                place, f"has {len(row)} cells and the header {width}; put quotes around text that holds {separator!r}"
-            )
-        answer = unguard(cells[answered].strip())
-        details = details_of({role: unguard(cells[at]) for role, at in extras.items()}) if extras else PLAIN
-        questions = [phrasing for at in asked for phrasing in _phrasings(cells[at].strip(), listed[at])]
-        out.add(questions, answer.replace("\\n", "\n") if escaped else answer, place, details)
+        reader.read(row, f"{label} {number}")
 
 
 def read_sheets(out: Collector, sheets: dict[str, Rows], choice: Choice, kind: str = "sheet") -> None:

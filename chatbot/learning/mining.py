@@ -26,8 +26,14 @@ from chatbot.text.normalize import exact_key, printable, squeeze, words
 from chatbot.text.privacy import PLACEHOLDER, mask
 from chatbot.text.smalltalk import small_talk
 
-SAME_REPLY, SAME_QUESTION, SAME_TOPIC = 0.88, 0.85, 0.7
+SAME_REPLY, SAME_QUESTION, SAME_TOPIC, RELATED = 0.88, 0.85, 0.7, 0.35
+STOCK_REPLY = 10
 LONGEST_REPLY = 4000
+_CARRIES_ON = re.compile(
+    r"^\W*(?:yes|yeah|no|nope|ok|okay|sure|and|but|oh|hm+|wow|what about|how about)\b|\b(?:then|again|instead|too)\W*$"
+    r"|^\W*(?:\w+(?:'t)? ){1,2}(?:they|that|he|she)\b",
+    re.I,
+)
 _REQUEST = re.compile(r"[?？]|\b(?:i|we)(?:'d| would)? (?:want|need|like|can'?t|cannot|forgot|lost)\b", re.I)
 
 
@@ -74,12 +80,9 @@ def _stands_alone(question: str, exchange: Exchange | None = None) -> bool:
         return False
     if exchange is None or exchange.opening:
         return True
-    carries_on = re.match(r"(?:yes|yeah|no|nope|ok|okay|sure|and|what about|how about)\b", question, re.I)
-    return (
-        not carries_on
-        and bool(_REQUEST.search(question) or asks(question))
-        and (not exchange.prompted or question.endswith(("?", "？")))
-    )
+    is_request = _REQUEST.search(question) or asks(question)
+    answers_agent = exchange.prompted and not question.endswith(("?", "？"))
+    return bool(is_request) and not answers_agent and not _CARRIES_ON.search(question)
 
 
 def _from_dialogues(bot: Responder, answers: dict[int, Answer], found: list[Exchange], file: str) -> Iterator[Proposal]:
@@ -138,15 +141,31 @@ def _merge(items: Sequence[Proposal], keys: Sequence[Hashable]) -> list[Proposal
 
 
 def _merge_alike(
-    bot: Responder, items: list[Proposal], text: Callable[[Proposal], str], alike: float
+    bot: Responder, items: list[Proposal], text: Callable[[Proposal], str], alike: float, topics: dict[str, int]
 ) -> list[Proposal]:
-    items = _merge(items, [exact_key(text(item)) for item in items])
+    items = _merge(items, [(exact_key(text(item)), topics.get(item.questions[0])) for item in items])
     if all(item.id for item in items):
         return items
     texts = list(map(text, items))
     # Texts that differ in a number say different things.
     numbers = [tuple(re.findall(r"\d+", f"{item.answer} {text(item)}")) if item.answer else () for item in items]
-    return _merge(items, list(zip(leaders(bot, texts, alike), numbers, strict=True)))
+    return _merge(
+        items,
+        list(zip(leaders(bot, texts, alike), numbers, [topics.get(item.questions[0]) for item in items], strict=True)),
+    )
+
+
+def _subjects(bot: Responder, items: list[Proposal]) -> dict[str, int]:
+    """A stock reply goes to all sorts of questions. Number those that are unlike the others given the same reply."""
+    by_reply: dict[str, list[str]] = {}
+    for item in items:
+        by_reply.setdefault(exact_key(item.answer), []).append(item.questions[0])
+    strays = {}
+    for questions in (questions for questions in by_reply.values() if len(questions) >= STOCK_REPLY):
+        groups = leaders(bot, questions, RELATED)
+        usual = Counter(groups).most_common(1)[0][0]
+        strays |= {question: group for question, group in zip(questions, groups, strict=True) if group != usual}
+    return strays
 
 
 def _queue(bot: Responder, answers: dict[int, Answer], new: list[Proposal]) -> list[Proposal]:
@@ -163,8 +182,8 @@ def _queue(bot: Responder, answers: dict[int, Answer], new: list[Proposal]) -> l
     phrasings = _merge(
         kinds["phrasing"], [(item.answer_id, exact_key(item.questions[0])) for item in kinds["phrasing"]]
     )
-    answered = _merge_alike(bot, kinds["answer"], lambda item: item.answer, SAME_REPLY)
-    answered = _merge_alike(bot, answered, lambda item: item.questions[0], SAME_QUESTION)
+    answered = _merge_alike(bot, kinds["answer"], lambda item: item.answer, SAME_REPLY, _subjects(bot, kinds["answer"]))
+    answered = _merge_alike(bot, answered, lambda item: item.questions[0], SAME_QUESTION, {})
     open_ = _merge(kinds["unanswered"], [exact_key(item.questions[0]) for item in kinds["unanswered"]])
     replied = zip(open_, bot.replies([item.questions[0] for item in open_]), strict=True) if new else []
     open_ = _merge_alike(
@@ -172,6 +191,7 @@ def _queue(bot: Responder, answers: dict[int, Answer], new: list[Proposal]) -> l
         [item for item, reply in replied if item.id or reply.kind != "answer"],
         lambda item: item.questions[0],
         SAME_TOPIC,
+        {},
     )
     return [item for item in (*phrasings, *answered, *open_) if item != before.get(item.id)]
 

@@ -41,6 +41,14 @@ _DEFLECTION = re.compile(
     r"|no answer)\b",
     re.I,
 )
+# The outcome of one customer's business, which answers nobody else.
+_OUTCOME = re.compile(
+    r"^(?:\w+, )?(?:i'?m|i am) (?:very |so )?sorry,? but|^unfortunately\b|\bsuccessful(?:ly)?\b|\bi(?:'ve| have) "
+    r"(?:now )?\w+ed\b"
+    r"|\byour [\w ]{1,25} (?:has been|have been|is now|was|failed)\b|\byour \w+ are:|\btell (?:us|me) more\b"
+    r"|^please (?:enter|send|type)\b",
+    re.I,
+)
 LONGEST_COURTESY = 14
 FOUND, RELEVANT, LEAD = 0.7, 0.3, 0.02
 PARAPHRASE = 0.72
@@ -64,9 +72,14 @@ def substance(reply: str) -> str:
 
 
 def informs(text: str) -> bool:
-    """False for a reply that only asks for details or sends the person elsewhere."""
+    """False for a reply that only asks for details, sends the person elsewhere or reports on their own case."""
     stated = [part for part in _SENTENCE.split(text) if part.strip() and not part.rstrip().endswith(("?", "？"))]
-    return bool(words(" ".join(stated))) and not _DEFLECTION.search(text) and 2 * sum(map(len, stated)) > len(text)
+    return (
+        bool(words(" ".join(stated)))
+        and not _DEFLECTION.search(text)
+        and not _OUTCOME.search(text)
+        and 2 * sum(map(len, stated)) > len(text)
+    )
 
 
 def _key(text: str) -> str:

@@ -8,7 +8,7 @@ from chatbot.text.normalize import is_unspaced
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 # Pieces a word: a tokenizer spends about 1.2 on its own language and 2 or more on another.
 NATIVE, FOREIGN = 1.55, 2.05
-FOREIGN_LEXICAL_WEIGHT = 0.92
+FOREIGN_LEXICAL_WEIGHT = 0.8
 
 
 def foreignness(encoder: Encoder, texts: Sequence[str]) -> float:

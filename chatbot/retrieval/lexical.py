@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import chain
+from unicodedata import normalize
 from zlib import crc32
 
 import numpy as np
@@ -20,6 +21,7 @@ _SIZES = np.arange(1, LONGEST_GRAM + 1)[:, None]
 
 def _grams(texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """For each character: its text's number, and by size the bucket of the n-gram there and whether that counts."""
+    texts = [normalize("NFD", text) for text in texts]  # Korean syllables match better letter by letter.
     codes = np.frombuffer(f" {'  '.join(texts)}{' ' * LONGEST_GRAM}".encode("utf-32-le"), np.uint32)
     lengths = np.array([len(text) + 2 for text in texts])
     total = len(codes) - LONGEST_GRAM + 1

@@ -55,7 +55,7 @@ def rank(pool: Pool, vector: np.ndarray, sketch: np.ndarray, lexical_weight: flo
     if not (plain := np.isnan(prose[kept])).all():
         # An answer that is not prose neither gains nor loses.
         lift = prose[kept] - prose[kept][~plain].mean()
-        scores = scores + PROSE_WEIGHT * (1 - lexical_weight) * np.where(plain, 0, lift)
+        scores = scores + PROSE_WEIGHT * max(1 - lexical_weight, 0.7) * np.where(plain, 0, lift)
     firsts = np.flatnonzero(same.argmax(axis=1) == np.arange(len(kept)))
     best = firsts[(-scores[firsts]).argsort(kind="stable")[:ANSWERS]]
     among.flat[:: len(kept) + 1] = 0

@@ -10,7 +10,7 @@ from chatbot.retrieval.confidence import Setting
 from chatbot.retrieval.ranking import Match
 from chatbot.retrieval.reading import Reading
 
-COVERAGE_WEIGHT = 1.0
+COVERAGE_WEIGHT = 0.3  # At most: a strong encoder, which needs less spelling, needs less of this too.
 GUARDED_ANSWERS, GUARDED_PHRASINGS = 3, 12
 ANSWER_CHARACTERS = 400
 
@@ -43,7 +43,7 @@ def weigh(
 ) -> Verdict:
     closest = {match.answer: read(answers[match.answer].phrasings[match.position]) for match in matches}
     alignment = aligner.align(asked, list(closest.values()), setting.foreign)
-    weight, typical = COVERAGE_WEIGHT * setting.lexical, sum(alignment.covered) / len(matches)
+    weight, typical = min(setting.lexical, COVERAGE_WEIGHT), sum(alignment.covered) / len(matches)
     lifts = {number: weight * (covered - typical) for number, covered in zip(closest, alignment.covered, strict=True)}
     matches = sorted((match._replace(score=match.score + lifts[match.answer]) for match in matches), reverse=True)
 

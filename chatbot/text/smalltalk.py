@@ -33,7 +33,7 @@ def small_talk(text: str) -> str | None:
     """`greeting`, `thanks`, `goodbye` or `acknowledgement`, if the message is nothing more."""
     said, at, kinds = " ".join(words(text)) if len(text) < 200 else "", 0, set()
     while found := _PART.match(said, at):
-        at = found.end()
+        at = found.end() + 4 * said.startswith("and ", found.end())
         kinds.add(found.lastgroup)
     return (
         next((kind for kind in ("goodbye", "thanks", "greeting", "acknowledgement") if kind in kinds), None)

@@ -97,11 +97,7 @@ def train(
         cluster.add_up(0)
         try:
             if cluster.leads_node and not (resume and workspace.record.exists()):
-                try:
-                    workspace.prepare(run, files, settings, start.tokenizer if start else None)
-                except ChatbotError as error:
-                    named = str(error).startswith(tuple(map(str, files)))
-                    raise error if named else ChatbotError(f"{', '.join(map(str, corpus))}: {error}") from None
+                workspace.prepare(run, files, settings, start.tokenizer if start else None)
             cluster.add_up(0)
             job = Job(
                 settings,

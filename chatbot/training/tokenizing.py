@@ -26,6 +26,10 @@ MAX_DISTINCT_WORDS = 5_000_000
 MIN_TOKENS, MIN_VOCABULARY = 100, 4
 
 
+class TooLittleText(ChatbotError):
+    """Its message does not yet name the files."""
+
+
 def _marked(sentences: Iterable[str]) -> Iterator[list[str]]:
     parts, size = [], 0
     for sentence in sentences:
@@ -91,7 +95,7 @@ def _build_tokenizer(volumes: list[Path], settings: Settings, inherited: Tokeniz
     whole_words = settings.words or settings.phrases or inherited is not None
     counts = _count_words(volumes, Words if whole_words else Pieces)
     if not counts:
-        raise ChatbotError("the corpus is empty: it has no words")
+        raise TooLittleText("the corpus is empty: it has no words")
     if not whole_words:
         characters = sum(len(word) * number for word, number in counts.items())
         size = settings.pieces or int(np.clip(characters // 200, 1000, 24_000))
@@ -99,7 +103,7 @@ def _build_tokenizer(volumes: list[Path], settings: Settings, inherited: Tokeniz
     frequent = Counter({word: number for word, number in counts.items() if number >= settings.min_count})
     vocabulary = [word for word, _ in frequent.most_common()]
     if not inherited and len(vocabulary) < MIN_VOCABULARY:
-        raise ChatbotError(f"the corpus is too small: {len(vocabulary)} words reach --min-count {settings.min_count}")
+        raise TooLittleText(f"the corpus is too small: {len(vocabulary)} words reach --min-count {settings.min_count}")
     return inherited.with_words(vocabulary) if inherited else Words.of(vocabulary)
 
 
@@ -130,7 +134,7 @@ def tokenize(sentences: Iterable[str], path: Path, settings: Settings, inherited
             volume.unlink()
             volume.with_suffix(".txt").unlink()
     if total < MIN_TOKENS:
-        raise ChatbotError(f"the corpus is too small: {total} tokens, and training needs at least {MIN_TOKENS}")
+        raise TooLittleText(f"the corpus is too small: {total} tokens, and training needs at least {MIN_TOKENS}")
     if isinstance(tokenizer, Words):
         for joins in tokenizer.passes:
             phrases.rewrite(path, joins)

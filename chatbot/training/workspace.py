@@ -14,7 +14,7 @@ from chatbot.files import delete, replacing
 from chatbot.text.corpus import sentences
 from chatbot.text.tokenizers import Tokenizer
 from chatbot.training.settings import Settings, flag
-from chatbot.training.tokenizing import tokenize
+from chatbot.training.tokenizing import TooLittleText, tokenize
 from chatbot.training.tokens import TokenFile
 
 
@@ -50,7 +50,10 @@ class Workspace:
         for stale in self.folder.iterdir():
             if stale.name != "labels":
                 delete(stale)
-        tokenizer = tokenize(sentences(files), self.tokens, settings, inherited)
+        try:
+            tokenizer = tokenize(sentences(files), self.tokens, settings, inherited)
+        except TooLittleText as error:
+            raise ChatbotError(f"{', '.join(map(str, files[:3])) or 'no text files'}: {error}") from None
         (self.folder / tokenizer.file_name).write_bytes(tokenizer.data)
         with replacing(self.record) as draft:
             draft.write_text(json.dumps(run))

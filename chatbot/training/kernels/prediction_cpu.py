@@ -35,7 +35,7 @@ def train(
     """`separately` makes each neighbour an example of its own. At a rate of 0 it returns the mean loss."""
     ids, sentences, reach, paragraphs, noise = examples
     width, words, most = inputs.shape[1], len(ids), paths.targets.shape[1] + noise.shape[1] + LANES
-    hidden, rows = aligned_zeros(1, width), np.zeros(2 * reach.max() + 1, np.int64)
+    hidden, gradient, rows = aligned_zeros(1, width), aligned_zeros(1, width), np.zeros(2 * reach.max() + 1, np.int64)
     targets, labels, steps = np.zeros(most, np.int64), np.zeros(most, F), np.zeros(most, F)
     loss, measured = 0.0, 0
     for at in range(words):
@@ -54,12 +54,15 @@ def train(
 
         together = 1 if separately else max(count, 1)
         for first in range(0, count, together):
+            # The lanes are the inner loop throughout: its length is constant, so the branch is always predicted.
             share = spread(1 / together)
             for lane in range(0, width, LANES):
-                mean = spread(0.0)
-                for k in range(first, first + together):
-                    mean = multiply_add(share, load(inputs, rows[k] * width + lane), mean)
-                store(hidden, lane, mean)
+                store(hidden, lane, spread(0.0))
+                store(gradient, lane, spread(0.0))
+            for k in range(first, first + together):
+                start = rows[k] * width
+                for lane in range(0, width, LANES):
+                    add_scaled(hidden, lane, share, load(inputs, start + lane))
             for k in range(length):
                 products = spread(0.0)
                 for lane in range(0, width, LANES):
@@ -72,14 +75,16 @@ def train(
                 continue
             for k in range(length + -length % LANES):
                 steps[k] = lr * (labels[k] - sigmoid(steps[k]))
-            for lane in range(0, width, LANES):
-                mean, gradient = load(hidden, lane), spread(0.0)
-                for k in range(length):
-                    gradient = multiply_add(repeat(steps, k), load(outputs, targets[k] * width + lane), gradient)
-                for k in range(length):
-                    add_scaled(outputs, targets[k] * width + lane, repeat(steps, k), mean)
-                for k in range(first, first + together):
-                    add_scaled(inputs, rows[k] * width + lane, spread(1.0), gradient)
+            for k in range(length):
+                step, start = repeat(steps, k), targets[k] * width
+                for lane in range(0, width, LANES):
+                    row = load(outputs, start + lane)
+                    add_scaled(gradient, lane, step, row)
+                    store(outputs, start + lane, multiply_add(step, load(hidden, lane), row))
+            for k in range(first, first + together):
+                start = rows[k] * width
+                for lane in range(0, width, LANES):
+                    add_scaled(inputs, start + lane, spread(1.0), load(gradient, lane))
     return loss / max(measured, 1)
 
 

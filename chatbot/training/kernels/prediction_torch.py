@@ -25,7 +25,7 @@ def train(
     lr_to: float,
     at_once: int,
 ) -> float:
-    """As `prediction_cpu.train`, which it equals when `at_once` is 1."""
+    """As `prediction_cpu.train`, which it equals when `at_once` is 1 and an example's targets differ."""
     words, device, window = len(examples.ids), inputs.device, int(examples.reach.max())
     offsets, turns = torch.arange(-window, window + 1, device=device), -(-words // at_once)
     loss = measured = torch.zeros((), device=device)
