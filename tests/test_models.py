@@ -17,7 +17,7 @@ from chatbot.text.phrases import Joins, pair_keys
 from chatbot.training import cooccurrence, glove_plus, nplm
 from chatbot.training.kernels import glove_cpu, glove_torch, prediction_cpu, prediction_torch
 from chatbot.training.kernels.prediction import Examples, Paths, direct_paths, huffman_paths
-from chatbot.training.lsa import Lsa
+from chatbot.training.lsa import Lsa, multiply_in_torch
 from chatbot.training.run import train
 from chatbot.training.settings import Settings
 
@@ -120,12 +120,19 @@ def test_counting_in_shards_gives_the_same_decomposition(corpus, tmp_path, monke
 @pytest.mark.parametrize("matrix", ["document", "window"])
 def test_lsa_finds_the_singular_values(corpus, tmp_path, monkeypatch, matrix):
     parts = {}
-    monkeypatch.setattr(Lsa, "part", lambda self, number, real=Lsa.part: parts.setdefault(number, real(self, number)))
+    monkeypatch.setattr(
+        Lsa, "read_part", lambda self, number, real=Lsa.read_part: parts.setdefault(number, real(self, number))
+    )
     table = train(Settings("lsa", dim=5, words=True, matrix=matrix, epochs=12), [corpus], tmp_path / "model").arrays[
         "table"
     ]
     expected = np.linalg.svd(sparse.vstack(list(parts.values())).toarray(), compute_uv=False)[:5]
     np.testing.assert_allclose((table**2).sum(axis=0), expected, rtol=0.01)
+
+
+def test_lsas_gpu_product_equals_scipys(random):
+    part, basis = sparse.csr_array(random.random((5, 7), "f").round()), random.random((7, 3), "f")
+    np.testing.assert_allclose(multiply_in_torch(part, basis, "cpu"), part.T @ (part @ basis), rtol=1e-5)
 
 
 def test_glove_plus_fills_only_a_rare_words_empty_cells():

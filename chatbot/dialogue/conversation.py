@@ -116,11 +116,8 @@ class Conversation:
         if (number := choices.by_number(text, len(self._options))) is not None:
             if 1 <= number <= len(self._options):
                 return self._take(responder, *self._options[number - 1])
-            return (
-                None
-                if alone.confidence == 1
-                else [Part(text, f"Pick a number from 1 to {len(self._options)}, or ask something else.")]
-            )
+            hint = Part(text, f"Pick a number from 1 to {len(self._options)}, or ask something else.")
+            return None if alone.confidence == 1 else [hint]
         if follow_ups := [option for option, suggested_for in offered.items() if suggested_for is None]:
             named = choices.in_words(responder, text, follow_ups)
             return (

@@ -79,12 +79,9 @@ def _nested(sections: list[Section]) -> list[Section]:
 def _read(out: Collector, siblings: list[Section], topic: str, any_asks: bool) -> None:
     asking_levels = {section.level for section in siblings if section.asks}
     for section in siblings:
-        alone = len(siblings) == 1 and not topic
-        heads = (
-            section.holds_questions and (alone or not (section.asks and section.body.strip()))
-            if any_asks
-            else section.inner and (alone or not section.body.strip())
-        )
+        alone = len(siblings) == 1 and not topic  # The document's title.
+        answered = section.body.strip() and (section.asks or not any_asks)
+        heads = (section.holds_questions if any_asks else section.inner) and (alone or not answered)
         if _CONTENTS.fullmatch(section.title) and not section.holds_questions:
             continue
         if heads:

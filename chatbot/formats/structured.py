@@ -40,6 +40,19 @@ def _holds_records(value: Any) -> bool:
     return any(isinstance(item, dict) for item in (value if isinstance(value, list) else [value]))
 
 
+def _vendor_fields(data: dict[str, Any]) -> dict[str, Any]:
+    """What Azure, Kendra and QnABot keep in objects of their own."""
+    fields: dict[str, Any] = {}
+    for key in ("context", "dialog", "Dialog", "Attributes"):
+        if isinstance(nested := data.get(key), dict):
+            fields |= {role: list(nested.values())[columns[0]] for role, columns in roles_of(tuple(nested)).items()}
+    if "qid" in data:
+        card, other_forms = (part if isinstance(part := data.get(key), dict) else {} for key in ("r", "alt"))
+        links = re.findall(r"(?<!!)\[[^\[\]]*\]\((http[^()\s]+)", str(markdown := other_forms.get("markdown") or ""))
+        fields |= {"topic": data.get("t"), "follow_ups": card.get("buttons"), "markdown": markdown, "link": links}
+    return fields
+
+
 class Walker:
     def __init__(self, out: Collector) -> None:
         self.out, self.items, self.line = out, 0, 0
@@ -78,11 +91,7 @@ class Walker:
             return False
         roles, values = roles_of(tuple(data)), list(data.values())
         asked = [values[at] for at in roles.get("question", ())]
-        if (
-            "answer" in roles
-            and not asked
-            and not any(isinstance(value, dict | list) and _holds_records(value) for value in values)
-        ):
+        if "answer" in roles and not asked and not any(map(_holds_records, values)):
             asked = [data[key] for key in ("text", "title") if key in data][:1]
             if not asked and _texts(values[roles["answer"][0]]):
                 self.out.skip(self.place(), "an answer with no question")
@@ -90,29 +99,13 @@ class Walker:
             raise self.out.error(
                 self.place(), "a key comes twice in one record; in YAML, start each record with a dash"
             )
-        if not asked or (
-            "answer" not in roles
-            and any(
-                isinstance(item, dict) for value in asked for item in (value if isinstance(value, list) else [value])
-            )
-        ):
+        if not asked or ("answer" not in roles and any(map(_holds_records, asked))):
             return False
         questions, answers = _texts(asked), _texts(values[roles["answer"][0]]) if "answer" in roles else []
         others = {role: values[columns[0]] for role, columns in roles.items() if role not in ("question", "answer")}
-        nested = [data[key] for key in ("context", "dialog", "Dialog", "Attributes") if key in data]  # Azure, Kendra
-        if nested and isinstance(context := nested[0], dict):
-            others |= {role: list(context.values())[columns[0]] for role, columns in roles_of(tuple(context)).items()}
-        if "qid" in data:  # QnABot
-            card, other_forms = (part if isinstance(part := data.get(key), dict) else {} for key in ("r", "alt"))
-            others |= {"topic": data.get("t"), "follow_ups": card.get("buttons")}
-            answers = answers or _texts(other_forms.get("markdown"))
-            others["link"] = re.findall(r"(?<!!)\[[^\[\]]*\]\((http[^()\s]+)", str(other_forms.get("markdown")))
-        details = (
-            details_of({"topic": topic} | {role: value for role, value in others.items() if value})
-            if others or topic
-            else PLAIN
-        )
-        place = self.place()
+        others = {role: value for role, value in (others | _vendor_fields(data)).items() if value}
+        answers = answers or _texts(others.get("markdown"))
+        details, place = details_of({"topic": topic} | others) if others or topic else PLAIN, self.place()
         self.out.add(questions, answers[0] if answers else "", place, details)
         if answers[1:]:
             self.out.skip(place, f"{len(answers) - 1} other wordings of its answer; the first is used")

@@ -160,7 +160,7 @@ def _subjects(bot: Responder, items: list[Proposal]) -> dict[str, int]:
     by_reply: dict[str, list[str]] = {}
     for item in items:
         by_reply.setdefault(exact_key(item.answer), []).append(item.questions[0])
-    strays = {}
+    strays: dict[str, int] = {}
     for questions in (questions for questions in by_reply.values() if len(questions) >= STOCK_REPLY):
         groups = leaders(bot, questions, RELATED)
         usual = Counter(groups).most_common(1)[0][0]

@@ -94,7 +94,7 @@ def _tuned(
     assert isinstance(bot.encoder, TokenEncoder)
     starts, groups = [bot.encoder.model], dict[str, list[str]]()
     if logs and starts[0].training.get("model") == "distill":
-        notes.append("The logs' raw text was not used: it does not help a distilled encoder.")
+        notes.append("The logs' raw text was not used: that stage is only for encoders trained without a teacher.")
     elif logs:
         try:
             starts += filter(None, [_on_raw_text(starts[0], list(_masked_lines(logs)), device)])
