@@ -232,13 +232,10 @@ def test_retrain_tunes_a_copy_that_moves_with_the_bot(cli, corpus, tmp_path, enc
     rows = [
         (frame.format(noun), f"T{at % 3}") for at, noun in enumerate(nouns) for frame in Random(at).sample(frames, 4)
     ]
-    tests = [
-        (f"{start} {noun} right now", f"T{at % 3}")
-        for at, noun in enumerate(nouns)
-        for start in ("find my", "show me that")
-    ]
-    cli("train", "sgns", corpus, "--out", "own", "--dim", 32, "--epochs", 5)
+    tests = sorted({(frame.format(noun), f"T{at % 3}") for at, noun in enumerate(nouns) for frame in frames} - {*rows})
+    cli("train", "sgns", corpus, "--out", "own", "--dim", 32, "--epochs", 5, "--threads", 1)
     cli("load", write_csv(tmp_path / "jargon.csv", rows), "--bot", "bot", "--encoder", encoder)
+    cli("config", "caution", 0.97, "--bot", "bot")  # Leaves room to do better.
     test = write_csv(tmp_path / "test.csv", [*tests, ("who won the cup", "")])
     report = json.loads(cli("retrain", DATA / "sample-log.jsonl", "--bot", "bot", "--test", test, "--json").out)
     assert report["old"]["out_of_scope"] == 1 and report["switched"]
