@@ -149,7 +149,8 @@ class Bot:
             if responder.index.foreignness < 0.5 or responder.settings.encoder == MULTILINGUAL:
                 return []
         return [
-            "The encoder knows little of this language, so questions are matched mostly by spelling. The encoder "
+            "The encoder knows few of these words, so questions are matched mostly by spelling. For another "
+            "language than English, the encoder "
             f"{MULTILINGUAL} may do better."
         ]
 

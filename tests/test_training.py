@@ -152,6 +152,8 @@ def test_two_processes_learn_about_as_well_as_one(cli, corpus, tmp_path, model):
         (b"caf\xe9", ["sgns"], "not UTF-8"),
         (b"one sentence all alone here\n\n" * 99, ["skipthought"], "no neighbouring sentences"),
         (b"a b c d e f g h\n" * 999, ["sgns", "--lr", "1e6"], "diverged"),
+        (b"one\ntwo\nthree\nfour\n" * 99, ["cbow", "--words"], "next to each other"),
+        (b"a", ["glove", "--loss", "hierarchical"], "--loss is for sgns, cbow"),
         (b"a", ["sgns", "--dim", "0"], "--dim must be"),
         (b"a", ["sgns", "--resume"], "no unfinished run"),
         (b"a", ["word3vec"], "choose from"),

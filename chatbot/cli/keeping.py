@@ -69,7 +69,7 @@ def add(
     """Add a question and its answer."""
     with opened(bot, create=True) as stored:
         number = stored.add([question, *(also or [])], answer, topic=topic, link=link, follow_ups=follow_up or [])
-        show(f"Added to answer {number}.")
+        show(f"Stored as answer {number}.")
         if (given := stored.ask(question)).answer not in (None, answer.strip()):
             notice(
                 f"Answer {given.id} has this question too, and is the one given; `chatbot edit {given.id}` changes it."

@@ -42,7 +42,11 @@ class WordVectors:
     def similar(self, plus: Sequence[str], minus: Sequence[str] = (), count: int = 10) -> list[tuple[str, float]]:
         """The words closest to the sum of some less the sum of others, those words aside."""
         cosines = self.units @ unit(np.sum([*map(self.vector, plus), *(-self.vector(word) for word in minus)], axis=0))
-        given = {part for word in (*plus, *minus) for part in (word.lower(), *self.model.tokenizer.split(word))}
+        given = {
+            part
+            for word in (*plus, *minus)
+            for part in (word.lower(), "_".join(word.lower().split()), *self.model.tokenizer.split(word))
+        }
         best = np.argsort(-cosines)[: count + 2 * len(given)]
         return [(self.words[row], float(cosines[row])) for row in best if self.words[row] not in given][:count]
 

@@ -25,6 +25,7 @@ from chatbot.text.normalize import exact_key, printable, squeeze
 from chatbot.text.privacy import mask
 
 FEWEST_CASES, HELD_OUT = 20, 1000
+CLEAR_GAIN = 3  # In `merit`; one lucky question gives 2.
 
 
 @dataclass
@@ -38,12 +39,10 @@ class RetrainReport:
     notes: list[str] = field(default_factory=list)
 
 
-def merit(score: Score) -> float:
-    """Right first candidates, and right answers net of wrong ones, per question asked."""
-    wrongly_answered = score.answered_wrong * score.in_scope + (score.out_of_scope_answered or 0) * score.out_of_scope
-    return ((score.top1 + score.answered_right) * score.in_scope - wrongly_answered) / (
-        score.in_scope + score.out_of_scope
-    )
+def merit(score: Score) -> int:
+    """Right first candidates, plus right answers, less wrong ones."""
+    net_share = score.top1 + score.answered_right - score.answered_wrong
+    return round(net_share * score.in_scope - (score.out_of_scope_answered or 0) * score.out_of_scope)
 
 
 def _split(answers: Sequence[Answer]) -> tuple[list[Entry], list[Case]]:
@@ -143,8 +142,8 @@ def retrain(engine: Engine, log_paths: list[Path], test: Path | None, other: str
         map(measure, [challenger] if challenger else _tuned(bot, entries, logs, device, notes)),
         key=lambda found: merit(found[0]),
     )
-    if new.top1 < old.top1 or merit(new) <= merit(old):
-        return RetrainReport(False, "The new encoder is not better, so the old one stays.", old, new, notes)
+    if new.top1 < old.top1 or merit(new) - merit(old) < CLEAR_GAIN:
+        return RetrainReport(False, "The new encoder is not clearly better, so the old one stays.", old, new, notes)
     summary = f"retrain{f' with {Path(other).name}' if other else ''}: top-1 {old.top1:.1%} to {new.top1:.1%}"
     with engine.editing() as edit, history.recording(edit.store, summary):
         engine.adopt(edit.store, encoder, other)

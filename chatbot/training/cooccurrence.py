@@ -84,4 +84,5 @@ def prepared(job: Job, name: str, write: Callable[[Job, Path], None]) -> list[Pa
 
 
 def counted(job: Job) -> list[Path]:
+    job.require_neighbours()
     return prepared(job, "counts", _count)

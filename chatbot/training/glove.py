@@ -32,7 +32,7 @@ class Glove(Trainer):
         self.epochs, self.lr = job.epochs(100e6, 15, 50), job.settings.lr or 0.05
         self.shards = {path: path.stat().st_size // CELL.itemsize for path in shards or cooccurrence.counted(job)}
         if (cells := sum(self.shards.values())) < 100:
-            raise ChatbotError(f"{job.files[0]}: too few words stand next to each other")
+            raise ChatbotError(f"{job.files[0]}: too few different pairs of words")
         self.held_out = min(HELD_OUT, min(self.shards.values()) // 200)
         self.step_size = min(CELLS_PER_STEP, 1 + cells // (8 * job.cluster.size))
         table = (job.random().random((2 * self.size, dim + 1), np.float32) - 0.5) / dim

@@ -19,7 +19,7 @@ from chatbot.training.workspace import Workspace
 
 CHECKPOINT_SECONDS = 60.0
 CURVE_POINTS = 200
-DIVERGED = 20  # Times the first loss.
+DIVERGED = 1000  # Every model starts at a loss far below this.
 
 
 @dataclass
@@ -83,7 +83,7 @@ def fit(trainer: Trainer, workspace: Workspace) -> Position:
                 loss, stopping, due = cluster.add_up(
                     loss / cluster.size, stop.is_set(), time.monotonic() > checkpoint_due
                 )
-                if not math.isfinite(loss) or (position.losses and loss > DIVERGED * max(position.losses[0][1], 1)):
+                if not loss < DIVERGED:
                     raise _diverged(end)
                 recent.append(loss)
                 if end >= len(position.losses) * trainer.epochs / CURVE_POINTS:
@@ -101,6 +101,6 @@ def fit(trainer: Trainer, workspace: Workspace) -> Position:
             is_tenth = (trainer.epochs - position.epoch) % max(1, trainer.epochs // 10) == 0
             if is_tenth and (held_out := trainer.held_out_loss()) is not None:
                 position.held_out.append((position.epoch, held_out))
-    if position.held_out and not position.held_out[-1][1] <= DIVERGED * max(position.losses[0][1], 1):
+    if position.held_out and not position.held_out[-1][1] < DIVERGED:
         raise _diverged(trainer.epochs)
     return position

@@ -76,7 +76,7 @@ class Settings:
                 raise ChatbotError(f"{flag(name)} must be {' or '.join(choices)}, not {getattr(self, name)!r}")
         for name, models in ONLY_FOR.items():
             if getattr(self, name) and self.model not in models:
-                raise ChatbotError(f"{flag(name)} is for {' and '.join(models)}, not {self.model}")
+                raise ChatbotError(f"{flag(name)} is for {', '.join(models)}; not {self.model}")
 
 
 def flag(name: str) -> str:

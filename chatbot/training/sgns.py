@@ -30,6 +30,7 @@ class SkipGram(Trainer):
 
     def __init__(self, job: Job) -> None:
         super().__init__(job)
+        job.require_neighbours()
         settings, size, dim = job.settings, len(job.corpus.tokenizer), job.dim(128)
         self.epochs = job.epochs(20e6, 5, 50)
         # A trained model needs only a nudge; the full rate would erase it.

@@ -10,6 +10,7 @@ import numpy as np
 
 from chatbot.encoders import encoder_of
 from chatbot.encoders.folder import Arrays, Model
+from chatbot.errors import ChatbotError
 from chatbot.training.cluster import Cluster
 from chatbot.training.settings import Settings
 from chatbot.training.tokens import TokenFile, sentence_lists
@@ -37,6 +38,13 @@ class Job:
     def epochs(self, tokens: float, least: int, most: int) -> int:
         """Unless the user chose, enough passes to see about `tokens`."""
         return self.settings.epochs or min(max(round(tokens / self.corpus.total), least), most)
+
+    def require_neighbours(self) -> None:
+        """For the models that learn from words that stand together."""
+        parts = (self.corpus.read(blocks) >= 0 for blocks, _ in self.corpus.shuffled(self.random(), 1 << 16))
+        # A few pairs can come from one word that was split, as "to-morrow" is.
+        if not any(4 * (is_word[1:] & is_word[:-1]).sum() > is_word.sum() for is_word in parts):
+            raise ChatbotError(f"{self.files[0]}: too few words stand next to each other; it needs a sentence a line")
 
     def inherited(self, name: str) -> np.ndarray | None:
         """The array of this name in the model that training starts from."""
