@@ -64,7 +64,7 @@ def test_prediction_kernels_match_autograd(random, separately, tree, window, par
     prediction_torch.train(
         *on_torch, Examples(*map(torch.tensor, examples)), Paths(*map(torch.tensor, paths)), separately, 0.1, 0.1, 1
     )
-    prediction_cpu.train(*tables, examples, paths, separately, 0.1, 0.1)
+    prediction_cpu.train(*tables, examples, paths, separately, 0.1, 0.1, 1)
     for found in (tables, on_torch):
         np.testing.assert_allclose(found, torch.stack(expected).detach(), atol=1e-4)
 

@@ -27,7 +27,7 @@ class Cbow(SkipGram):
         if job.cluster.device == "cpu":
             from chatbot.training.kernels import prediction_cpu
 
-            self.kernel = prediction_cpu.train
+            self.kernel = partial(prediction_cpu.train, threads=job.cluster.threads)
         else:
             from chatbot.training.kernels import prediction_torch
 
