@@ -189,7 +189,8 @@ torch.testing.assert_close(*losses)
 sum(losses).backward()
 for (name, one), two in zip(whole.named_parameters(), part.parameters()):
     torch.testing.assert_close(*((one.grad[own], two.grad[: 6 - rank]) if "output" in name else (one.grad, two.grad)))
-print("equal")
+print("equal", flush=True)
+torch.distributed.barrier()
 """
 
 

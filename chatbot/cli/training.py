@@ -1,5 +1,6 @@
 """train."""
 
+import os
 from dataclasses import fields
 from pathlib import Path
 from typing import Annotated
@@ -70,6 +71,9 @@ def train(
             f"second); loss {facts['loss']:.3f}{held_out}."
         )
         notice(f"Wrote {out}. Try it: chatbot chat FILE --encoder {out}")
+    if int(os.environ.get("WORLD_SIZE", 1)) > 1:
+        # All is written. Gloo's threads can still be freeing tensors as Python shuts down, which aborts the process.
+        os._exit(0)
 
 
 def with_defaults(model: str, arguments: list[str], out: Path) -> list[str]:
