@@ -28,6 +28,11 @@ def parse_json(text: str, path: Path, line: int = 1) -> Any:
         raise ChatbotError(f"{path}: nested over {MAX_NESTING} deep, which is the limit") from None
 
 
+def records(value: Any) -> list[dict[str, Any]]:
+    """The mappings in a list; none in anything else."""
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
 def _mapping(pairs: list[tuple[Any, Any]]) -> dict[str, Any]:
     """A key that comes twice would silently lose a value; the second is kept under the key and a space."""
     if len(mapping := dict(pairs)) < len(pairs):

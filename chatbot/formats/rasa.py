@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from chatbot.errors import ChatbotError
-from chatbot.formats.data import parse_yaml
+from chatbot.formats.data import parse_yaml, records
 from chatbot.formats.source import Collector, read_text
 from chatbot.knowledge.entry import Details, FollowUp
 
@@ -24,10 +24,6 @@ def is_rasa(data: Any) -> bool:
     responses = data.get("responses")
     has_responses = isinstance(responses, dict) and any(name.startswith("utter_") for name in responses)
     return has_responses or any(isinstance(data.get(key), list) for key in ("nlu", "stories", "rules"))
-
-
-def _records(value: Any) -> list[dict[str, Any]]:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
 def _nearby(path: Path) -> Iterator[dict[str, Any]]:
@@ -48,18 +44,18 @@ def _nearby(path: Path) -> Iterator[dict[str, Any]]:
 
 
 def read_rasa(out: Collector, data: dict[str, Any]) -> None:
-    intents = [item for item in _records(data.get("nlu")) if isinstance(item.get("intent"), str)]
+    intents = [item for item in records(data.get("nlu")) if isinstance(item.get("intent"), str)]
     if not intents:
         raise PartOfProject(f"{out.path}: a Rasa file with no intents; load the NLU file, which finds its responses")
     responses: dict[str, Any] = {}
     actions: dict[str, list[str]] = {}
     for part in (data, *_nearby(out.path)):
         responses = (part["responses"] if isinstance(part.get("responses"), dict) else {}) | responses
-        for story in _records(part.get("rules")) + _records(part.get("stories")):
-            steps = _records(story.get("steps"))
+        for story in records(part.get("rules")) + records(part.get("stories")):
+            steps = records(story.get("steps"))
             for at, step in enumerate(steps):
                 said = [str(later["action"]) for later in takewhile(lambda later: "action" in later, steps[at + 1 :])]
-                for trigger in [step, *_records(step.get("or"))]:
+                for trigger in [step, *records(step.get("or"))]:
                     actions.setdefault(str(trigger.get("intent")), said)
     for item in intents:
         name, examples = item["intent"], item.get("examples") or ""
@@ -70,11 +66,11 @@ def read_rasa(out: Collector, data: dict[str, Any]) -> None:
         )
         # Of a response's variations, the first that holds for everyone.
         utterances = [f"utter_{name}"] if f"utter_{name}" in responses else actions.get(name, [])
-        usual = [next((r for r in _records(responses.get(u)) if "condition" not in r), {}) for u in utterances]
+        usual = [next((r for r in records(responses.get(u)) if "condition" not in r), {}) for u in utterances]
         text, response = "\n".join(str(r["text"]) for r in usual if "text" in r), usual[-1] if usual else {}
         buttons = [
             (str(b.get("title", "")), str(b.get("payload", "")).lstrip("/").partition("{")[0])
-            for b in _records(response.get("buttons"))
+            for b in records(response.get("buttons"))
         ]
         details = Details(
             name.rpartition("/")[0], key=name, follow_ups=tuple(FollowUp(*button) for button in buttons if all(button))

@@ -23,7 +23,7 @@ from chatbot.retrieval.responder import Responder
 from chatbot.retrieval.segment import LONGEST_QUESTION, digests
 from chatbot.text.english import FUNCTION_WORDS
 from chatbot.text.normalize import exact_key, printable, squeeze, words
-from chatbot.text.privacy import PLACEHOLDER, mask
+from chatbot.text.privacy import PLACEHOLDER, mask, masked_line
 from chatbot.text.smalltalk import small_talk
 
 SAME_REPLY, SAME_QUESTION, SAME_TOPIC, RELATED = 0.88, 0.85, 0.7, 0.35
@@ -91,7 +91,7 @@ def _from_dialogues(bot: Responder, answers: dict[int, Answer], found: list[Exch
     for exchange in found:
         if len(exchange.question) > LONGEST_QUESTION:
             continue
-        question, raw = squeeze(printable(mask(exchange.question, exchange.names))), exchange.reply[:LONGEST_REPLY]
+        question, raw = masked_line(exchange.question, exchange.names), exchange.reply[:LONGEST_REPLY]
         if (key := (raw, id(exchange.names))) not in read:
             reply = replies.substance(printable(mask(raw, exchange.names)))
             read[key] = reply, replies.informs(reply)
@@ -123,9 +123,7 @@ def _from_log(bot: Responder, answers: dict[int, Answer], log: Log, report: Lear
     fresh = _unseen(bot.store, [f"{time} {question}" for question, _, _, time in log.own], report)
     for (question, kind, _, _), new in zip(log.own, fresh, strict=True):
         if new and kind in ("suggest", "decline") and question not in picked and _stands_alone(question):
-            yield Proposal(
-                "unanswered", [squeeze(printable(mask(question)))], evidence=[f"{log.path.name}: the bot had no answer"]
-            )
+            yield Proposal("unanswered", [masked_line(question)], evidence=[f"{log.path.name}: the bot had no answer"])
 
 
 def _merge(items: Sequence[Proposal], keys: Sequence[Hashable]) -> list[Proposal]:

@@ -21,8 +21,8 @@ from chatbot.retrieval.engine import Engine, scratch_responder
 from chatbot.retrieval.index import Index
 from chatbot.retrieval.responder import Responder
 from chatbot.text.corpus import sentences
-from chatbot.text.normalize import exact_key, printable, squeeze
-from chatbot.text.privacy import mask
+from chatbot.text.normalize import exact_key
+from chatbot.text.privacy import masked_line
 
 FEWEST_CASES, HELD_OUT = 20, 1000
 CLEAR_GAIN = 3  # In `merit`; one lucky question gives 2.
@@ -61,11 +61,11 @@ def _split(answers: Sequence[Answer]) -> tuple[list[Entry], list[Case]]:
 
 def _masked_lines(logs: Sequence[Log]) -> Iterator[str]:
     for log in logs:
-        yield from (squeeze(printable(mask(question))) for question, _, _, _ in log.own)
+        yield from (masked_line(question) for question, _, _, _ in log.own)
         shared = names_in(log, []) if log.other_names else None
         for dialogue in log.dialogues:
             names = shared or names_in(log, dialogue)
-            yield from (squeeze(printable(mask(message.text, names))) for message in dialogue if message.text.strip())
+            yield from (masked_line(message.text, names) for message in dialogue if message.text.strip())
             yield ""
 
 

@@ -12,8 +12,8 @@ from chatbot.learning.proposals import Proposal
 from chatbot.retrieval.cleaning import Cleaner
 from chatbot.retrieval.engine import Engine
 from chatbot.retrieval.segment import LONGEST_QUESTION
-from chatbot.text.normalize import exact_key, printable, squeeze
-from chatbot.text.privacy import mask
+from chatbot.text.normalize import exact_key, printable
+from chatbot.text.privacy import mask, masked_line
 
 MOST_FEEDBACK = 10_000
 LONGEST_TAUGHT = 10_000
@@ -107,7 +107,7 @@ class Review:
                 f"feedback needs a question of up to {LONGEST_QUESTION:,} characters, and an answer of up to "
                 f"{LONGEST_TAUGHT:,}"
             )
-        item.questions = [squeeze(printable(mask(item.questions[0])))]
+        item.questions = [masked_line(item.questions[0])]
         if owner:
             with self._engine.editing() as edit, history.recording(edit.store, f"feedback: {item.kind}"):
                 return self._apply(edit.store, item, item.questions)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from chatbot.text import english
-from chatbot.text.normalize import fold, is_unspaced
+from chatbot.text.normalize import fold, is_unspaced, printable, squeeze
 
 # `\b` sees no boundary between a Chinese character and a digit, so boundaries are spelt out.
 _START, _END = r"(?<![A-Za-z0-9_])", r"(?![A-Za-z0-9_])"
@@ -164,3 +164,8 @@ def mask(text: str, names: Names | None = None) -> str:
     text = _INTRODUCED.sub(r"\1\2\3[name]", _SPOKEN.sub("[number]", text))
     text = _ADDRESSED.sub(_addressed, text)
     return re.sub(r"\[name\](?: \[name\])+", "[name]", names.mask(text) if names else text)
+
+
+def masked_line(text: str, names: Names | None = None) -> str:
+    """Masked, and fit to store as one line."""
+    return squeeze(printable(mask(text, names)))

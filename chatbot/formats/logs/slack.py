@@ -7,16 +7,12 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from chatbot.errors import ChatbotError
-from chatbot.formats.data import parse_json
+from chatbot.formats.data import parse_json, records
 from chatbot.formats.logs.log import Log, Message
 
 SPOKEN = {None, "thread_broadcast", "file_share", "me_message", "bot_message"}
 DAY = re.compile(r"\d{4}-\d\d-\d\d\.json")
 PRIVATE_LISTS = ("groups.json", "dms.json", "mpims.json")
-
-
-def _records(data: Any) -> list[dict[str, Any]]:
-    return [item for item in data if isinstance(item, dict)] if isinstance(data, list) else []
 
 
 def _text(source: str) -> str:
@@ -28,7 +24,7 @@ def _text(source: str) -> str:
 def read_channel(log: Log, entries: list[Any], users: dict[str, dict[str, Any]]) -> None:
     """Each thread is a dialogue, and so is the rest of the channel."""
     threads: dict[str, list[Message]] = {}
-    for entry in _records(entries):
+    for entry in records(entries):
         if entry.get("subtype") in SPOKEN and "ts" in entry:
             user = users.get(str(entry.get("user")), {})
             profile = next((p for p in (user.get("profile"), entry.get("user_profile")) if isinstance(p, dict)), {})
@@ -52,7 +48,7 @@ def read_export(log: Log, names: Iterable[str], read: Callable[[str], bytes], pr
 
     def load(path: PurePosixPath | None) -> list[dict[str, Any]]:
         try:
-            return _records(parse_json(read(str(path)).decode("utf-8-sig", "replace"), log.path / path)) if path else []
+            return records(parse_json(read(str(path)).decode("utf-8-sig", "replace"), log.path / path)) if path else []
         except ChatbotError as error:
             log.skipped.append(str(error).removeprefix(f"{log.path}/"))
             return []
