@@ -9,7 +9,7 @@ from typing import Any
 from chatbot.errors import ChatbotError
 from chatbot.files import replacing
 from chatbot.formats.fields import follow_ups_cell, guard
-from chatbot.formats.markdown import to_markdown
+from chatbot.formats.markdown_export import to_markdown
 from chatbot.knowledge.entry import Details, Entry
 
 EXCEL_CELL, EXCEL_ROWS = 32_767, 1 << 20

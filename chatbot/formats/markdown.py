@@ -1,17 +1,16 @@
 """FAQs in Markdown or plain text: headings, bold lines, `<details>`, or lines that start with "Q:"."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from chatbot.formats.columns import Choice
 from chatbot.formats.delimited import read_delimited
+from chatbot.formats.markdown_export import EXPORT_MARK, read_export
 from chatbot.formats.outline import BARE, DISCLOSURE, EMPHASISED, LABELLED, Section, read_outline
 from chatbot.formats.source import Collector, read_text
 from chatbot.formats.table import read_table
-from chatbot.knowledge.entry import Details, Entry
 from chatbot.text.markup import html_to_text
 
-EXPORT_MARK = "<!-- chatbot export: each ## line is a phrasing; a backslash keeps a line as text -->"
 _FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
 _HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
 _HTML_HEADING = re.compile(r"\s*(?:<details[^<>]*>\s*)?<(h[1-6]|summary)\b", re.I)
@@ -26,7 +25,6 @@ _INLINE_ANSWER = re.compile(r"\s[*_]{0,2}A(?:nswer)?\d*:[*_]{0,2}\s")
 _LISTED = re.compile(r"(?:\d+[.)]|[-*]) (?!\[)")
 _DEFINITION = re.compile(r"^\[([^\[\]]+)\]: +(\S+).*\n?", re.M)
 _RULE = re.compile(r"\s*(?:<hr ?/?>|-{3,}|\*{3,}|_{3,})\s*")
-_ESCAPED = re.compile(r"^(\\*(?:## |<!-- \{))", re.M)
 
 
 def _title(source: str) -> str:
@@ -112,32 +110,6 @@ def _sections(lines: list[str]) -> list[Section]:
     return sections
 
 
-def _read_export(out: Collector, text: str) -> None:
-    before, *blocks = re.split(r"^((?:## .*\n)+)(?:<!-- (\{.*\}) -->\n)?", text + "\n", flags=re.M)
-    line = before.count("\n") + 1
-    for headings, comment, body in zip(blocks[::3], blocks[1::3], blocks[2::3], strict=True):
-        try:
-            details = Details.from_json(comment)
-        except (ValueError, TypeError):
-            raise out.error(f"line {line}", "the comment under this question is damaged") from None
-        answer = re.sub(r"^\\(\\*(?:## |<!-- \{))", r"\1", body, flags=re.M)
-        out.add([heading[3:] for heading in headings.split("\n")], answer, f"line {line}", details)
-        line += headings.count("\n") + bool(comment) + body.count("\n")
-
-
-def to_markdown(entries: Iterable[Entry]) -> str:
-    blocks = [EXPORT_MARK]
-    for entry in entries:
-        details = (entry.details.to_json() or "").replace(">", "\\u003e")
-        blocks.append(
-            "\n".join(
-                [*(f"## {question}" for question in entry.questions), *([f"<!-- {details} -->"] if details else [])]
-            )
-        )
-        blocks.append(_ESCAPED.sub(r"\\\1", entry.answer))
-    return "\n\n".join(blocks) + "\n"
-
-
 def _inline_links(text: str) -> str:
     """An answer is cut from its page, so a link defined at the page's foot must move into it."""
     addresses, used = {name.lower(): address for name, address in _DEFINITION.findall(text)}, set()
@@ -155,7 +127,7 @@ def _inline_links(text: str) -> str:
 def read_markdown(out: Collector, choice: Choice) -> None:
     text = read_text(out.path)
     if text.startswith(EXPORT_MARK):
-        return _read_export(out, text)
+        return read_export(out, text)
     lines = _inline_links(text).split("\n")
     filled = [line for line in lines if line.strip()]
     rows = [line for line in filled if line.startswith("|")]

@@ -5,7 +5,7 @@ import typer
 from chatbot.bot import Bot
 from chatbot.errors import ChatbotError
 from chatbot.fronts.screens import Terminal
-from chatbot.learning.proposals import Proposal
+from chatbot.knowledge.proposals import Proposal
 
 TITLES = {
     "phrasing": "a new phrasing of a known answer",

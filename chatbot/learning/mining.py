@@ -10,13 +10,13 @@ from chatbot.files import collector_paused
 from chatbot.formats.columns import asks
 from chatbot.formats.logs.log import Log
 from chatbot.formats.logs.reading import read_logs
-from chatbot.knowledge import history
+from chatbot.knowledge import history, proposals
 from chatbot.knowledge.entry import Answer, is_bare_verdict
+from chatbot.knowledge.proposals import Proposal
 from chatbot.knowledge.store import Store
-from chatbot.learning import proposals, replies
+from chatbot.learning import replies
 from chatbot.learning.exchanges import Exchange, assign_roles, exchanges
 from chatbot.learning.grouping import leaders
-from chatbot.learning.proposals import Proposal
 from chatbot.learning.vetting import accept_phrasings
 from chatbot.retrieval.engine import Engine
 from chatbot.retrieval.responder import Responder

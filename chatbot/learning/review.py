@@ -4,11 +4,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from chatbot.errors import ChatbotError
-from chatbot.knowledge import editing, history
+from chatbot.knowledge import editing, history, proposals
+from chatbot.knowledge.proposals import Proposal
 from chatbot.knowledge.settings import BotSettings
 from chatbot.knowledge.store import Store
-from chatbot.learning import proposals
-from chatbot.learning.proposals import Proposal
 from chatbot.retrieval.cleaning import Cleaner
 from chatbot.retrieval.engine import Engine
 from chatbot.retrieval.segment import LONGEST_QUESTION

@@ -1,9 +1,8 @@
 """`learn --accept`: take new phrasings without review, but not where the agent seems to have given the wrong answer."""
 
-from chatbot.knowledge import editing
+from chatbot.knowledge import editing, proposals
 from chatbot.knowledge.entry import Answer, Entry
-from chatbot.learning import proposals
-from chatbot.learning.proposals import Proposal
+from chatbot.knowledge.proposals import Proposal
 from chatbot.retrieval.engine import scratch_responder
 from chatbot.retrieval.index import Index
 from chatbot.retrieval.responder import Responder
