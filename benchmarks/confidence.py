@@ -17,8 +17,8 @@ from scipy.special import expit
 from chatbot.encoders import load_encoder
 from chatbot.evaluation.scoring import right_at
 from chatbot.knowledge.entry import Entry
+from chatbot.knowledge.reloading.rows import merge_rows
 from chatbot.knowledge.settings import CAUTION
-from chatbot.knowledge.sync import merge_rows
 from chatbot.retrieval import confidence
 from chatbot.retrieval.engine import scratch_responder
 

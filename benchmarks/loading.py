@@ -13,9 +13,10 @@ from common import Timer, header, parser, row, titles
 
 from chatbot.files import collector_paused
 from chatbot.formats.export import export
-from chatbot.formats.reading import read_files
-from chatbot.knowledge import history, sync
+from chatbot.formats.reading import read_file
+from chatbot.knowledge import history
 from chatbot.knowledge.entry import Entry
+from chatbot.knowledge.reloading.loading import load
 from chatbot.knowledge.store import Store
 
 OPEN_DOCUMENT = (
@@ -38,7 +39,7 @@ def ours(path: Path, folder: Path) -> int:
         store.writing(),
         history.recording(store, "load"),
     ):
-        return sync.load(store, read_files([path])[0])[0].questions
+        return load(store, [read_file(path)])[0].questions
 
 
 def write_files(folder: Path, pairs: list[tuple[str, str]]) -> list[Path]:

@@ -22,7 +22,7 @@ from chatbot.evaluation.scoring import ranks
 from chatbot.evaluation.similarity import evaluate_file, spearman
 from chatbot.evaluation.vectors import WordVectors
 from chatbot.knowledge.entry import Entry
-from chatbot.knowledge.sync import merge_rows
+from chatbot.knowledge.reloading.rows import merge_rows
 from chatbot.retrieval.engine import scratch_responder
 from chatbot.text.corpus import sentences
 from chatbot.text.tokenizers import Words

@@ -5,17 +5,15 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from chatbot.encoders import load_encoder
 from chatbot.errors import ChatbotError
 from chatbot.files import collector_paused, replacing
-from chatbot.knowledge import editing, history, settings, sync
+from chatbot.knowledge import editing, history, removing, settings
 from chatbot.knowledge.copying import copy_knowledge
-from chatbot.knowledge.entry import Answer, Details, Entry, FollowUp
+from chatbot.knowledge.entry import Answer, Choice, Details, FollowUp
 from chatbot.knowledge.history import Change
 from chatbot.knowledge.store import Store
 from chatbot.retrieval.engine import Engine
@@ -28,17 +26,14 @@ from chatbot.retrieval.segment import Progress
 if TYPE_CHECKING:
     from chatbot.dialogue.conversation import Conversation
     from chatbot.evaluation.scoring import Score
+    from chatbot.knowledge.purging import PurgeReport
+    from chatbot.knowledge.quoting import Quotes
+    from chatbot.knowledge.reloading.report import FileReport, LoadReport
     from chatbot.learning.mining import LearnReport
     from chatbot.learning.retraining import RetrainReport
     from chatbot.learning.review import Review
 
 Pathlike = str | os.PathLike[str]
-
-
-@dataclass
-class LoadReport:
-    files: list[sync.FileReport]
-    notes: list[str] = field(default_factory=list)
 
 
 class Bot:
@@ -115,33 +110,29 @@ class Bot:
         encoder: Pathlike | None = None,
         question_column: str | None = None,
         answer_column: str | None = None,
+        replace: Pathlike | None = None,
         dry_run: bool = False,
-        confirm: bool | Callable[[sync.FileReport], bool] = False,
+        confirm: bool | Callable[[FileReport], bool] = False,
     ) -> LoadReport:
         """Add files or folders, or bring the bot into line with ones loaded before.
 
-        `encoder` is for a new bot. A load that would remove over a fifth of a file's questions needs `confirm`.
+        `encoder` is for a new bot. `replace` names a loaded file whose place the one file takes. A load that would
+        remove over a fifth of a file's questions needs `confirm`.
         """
-        from chatbot.formats.columns import Choice
-        from chatbot.formats.reading import read_files
+        from chatbot.formats.loading import load
 
-        paths = [Path(file) for file in files]
-        with collector_paused():
-            documents, notes = read_files(paths, Choice(question_column, answer_column))
-            chosen = load_encoder(os.fspath(encoder)) if encoder else None
-            with self._engine.editing(dry_run=dry_run) as edit:
-                if chosen and encoder:
-                    self._engine.start_with(edit.store, chosen, os.fspath(encoder), dry_run)
-                names = ", ".join(path.resolve().name for path in paths[:3]) + (", …" if paths[3:] else "")
-                with history.recording(edit.store, f"load {names}") as change:
-                    reports = sync.load(edit.store, documents, [path.resolve() for path in paths if path.is_dir()])
-                    change.summary += ": " + ", ".join(
-                        f"{sum(getattr(r, kind) for r in reports)} {kind}" for kind in ("added", "changed", "removed")
-                    )
-                for report in reports:
-                    if report.drastic and not dry_run and not (confirm(report) if callable(confirm) else confirm):
-                        raise ChatbotError(f"{report.path}: {report.warning}; nothing was changed. Confirm with --yes")
-        return LoadReport(reports, notes + ([] if dry_run else self.advice()))
+        report = load(
+            self._engine,
+            [Path(file) for file in files],
+            Choice(question_column, answer_column),
+            encoder=os.fspath(encoder) if encoder else None,
+            replace=os.fspath(replace) if replace else None,
+            dry_run=dry_run,
+            confirm=confirm if callable(confirm) else lambda _: confirm,
+        )
+        if not dry_run:
+            report.notes += self.advice()
+        return report
 
     def advice(self) -> list[str]:
         """What the owner should know about the bot's encoder."""
@@ -199,22 +190,20 @@ class Bot:
             )
 
     def remove(self, *targets: int | str) -> list[int]:
-        """Remove answers by id, or a question or an answer by its text. Return the ids affected."""
+        """Remove answers by id, a loaded file's answers, or a question or an answer by its text.
+
+        Return the ids affected. A file's added and learned phrasings are offered in review.
+        """
         with self._changing("remove") as (store, change):
-            affected = [number for target in targets for number in editing.remove(store, target)]
-            left = {number for number, answer in store.answers_by_id(affected).items() if not answer.removed}
-            named = [f"{'a question of ' * (number in left)}answer {number}" for number in affected[:5]]
-            change.summary = f"remove {', '.join(named)}" + (f" and {len(affected) - 5:,} more" if affected[5:] else "")
+            affected, change.summary = removing.remove(store, targets)
         return affected
 
-    def purge(self, *targets: int | str) -> None:
-        """Erase answers or texts from the bot, its history and its files. This cannot be undone."""
-        from chatbot.knowledge.purging import purge
+    def purge(self, *targets: int | str, log: Callable[[Quotes], bool] | None = None) -> PurgeReport:
+        """Erase answers or texts from the bot, its history and its files. This cannot be undone.
 
-        with self._engine.editing() as edit:
-            edit.erasing = True
-            for target in targets:
-                purge(edit.store, target)
+        `log(quotes)` erases from a chat log each text for which `quotes(text)` holds, and says if there was one.
+        """
+        return self._engine.purge(targets, log)
 
     def answers(self, search: str = "", *, topic: str | None = None, limit: int | None = None) -> list[Answer]:
         """The stored answers, in order of id; with `search`, those that hold all its words."""
@@ -228,7 +217,7 @@ class Bot:
 
     def topics(self) -> list[str]:
         with self._engine.snapshot() as store:
-            return editing.topics(store)
+            return store.topics()
 
     def history(self) -> list[Change]:
         """Every change, newest first."""
@@ -254,8 +243,10 @@ class Bot:
     def export(self, file: Pathlike, *, force: bool = False) -> int:
         """Write the knowledge, in the format that the extension names. Return the number of answers."""
         from chatbot.formats.export import export
+        from chatbot.knowledge.reloading.stamps import stamped_entries
 
-        entries = [Entry(answer.text, answer.phrasings, answer.details) for answer in self.answers()]
+        with self._engine.snapshot() as store, collector_paused():
+            entries = stamped_entries(store)
         export(entries, Path(file), force)
         return len(entries)
 
@@ -271,7 +262,7 @@ class Bot:
             copy.editing() as edit,
         ):
             copy_knowledge(original.store, edit.store)
-            copy.adopt(edit.store, original.encoder, self._engine.encoder_place(original.store))
+            copy.encoders.adopt(edit.store, original.encoder, self._engine.encoders.place(original.settings.encoder))
             edit.vectors_from = original.index
 
     def evaluate(self, test: Pathlike | None = None) -> Score:

@@ -2,9 +2,11 @@
 
 import gc
 import os
+import re
 import shutil
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from chatbot.errors import ChatbotError
@@ -13,6 +15,8 @@ _PACKAGE = Path(__file__).parent
 _ROOT = _PACKAGE / "_bundled" if (_PACKAGE / "_bundled").is_dir() else _PACKAGE.parent
 PRETRAINED = _ROOT / "models" / "pretrained"
 DATA = _ROOT / "data"
+ABANDONED_AFTER = 24 * 3600
+_DRAFT = re.compile(r"\.(?P<writer>\d{1,9})\.draft\.")
 
 
 def delete(path: Path) -> None:
@@ -30,6 +34,24 @@ def flush(path: Path) -> None:
                 os.fsync(handle.fileno())
 
 
+def _is_abandoned(draft: Path, writer: int) -> bool:
+    if os.name != "posix":  # Windows has no harmless way to signal a process.
+        return time.time() - draft.stat().st_mtime > ABANDONED_AFTER
+    try:
+        os.kill(writer, 0)
+    except ProcessLookupError:
+        return True
+    return False
+
+
+def sweep_drafts(folder: Path) -> None:
+    """Delete the drafts that killed programs have left in a folder."""
+    for path in folder.glob(".*.draft.*"):
+        with suppress(OSError):
+            if (found := _DRAFT.match(path.name)) and _is_abandoned(path, int(found["writer"])):
+                delete(path)
+
+
 @contextmanager
 def replacing(target: Path) -> Iterator[Path]:
     """Yield a path beside `target`. The file or folder written there takes its place once it is whole."""
@@ -38,6 +60,7 @@ def replacing(target: Path) -> Iterator[Path]:
     retired = place.with_name(f"{place.name}.{os.getpid()}.old")
     try:
         place.parent.mkdir(parents=True, exist_ok=True)
+        sweep_drafts(place.parent)
         yield draft
         flush(draft)
         if place.is_dir() and draft.is_dir():

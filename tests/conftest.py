@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 import os
 import subprocess
 import sys
@@ -43,6 +44,17 @@ def command(*arguments):
 
 def python(code, *arguments):
     return subprocess.run([sys.executable, "-c", code, *map(str, arguments)], capture_output=True, text=True)
+
+
+def files_of(folder):
+    return b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file())
+
+
+def log_of(path, *dialogues):
+    roles = ("user", "assistant")
+    records = ({"messages": [{"role": roles[at % 2], "content": said} for at, said in enumerate(d)]} for d in dialogues)
+    path.write_text("".join(json.dumps(record) + "\n" for record in records))
+    return path
 
 
 def knowledge(bot):

@@ -4,6 +4,7 @@ import io
 import json
 import sqlite3
 import zipfile
+from dataclasses import replace
 
 import openpyxl
 import pytest
@@ -271,6 +272,7 @@ entries = st.lists(
 @with_files
 @given(entries)
 def test_export_then_load_gives_the_same_knowledge(tmp_path, suffix, entries):
+    entries = [replace(entry, stamp=f"x0-1-{number}") for number, entry in enumerate(entries)]
     export(entries, path := tmp_path / f"out{suffix}", force=True)
     read, given = (
         [(q, e.answer, e.details) for e in found for q in e.questions] for found in (read_file(path).entries, entries)
@@ -283,8 +285,8 @@ def test_formulas_stay_text_in_a_spreadsheet(cli, refused, bot, tmp_path):
     for name in ("out.csv", "out.xlsx"):
         cli("export", name)
         assert "--force" in refused("export", name)
-    assert list(csv.reader((tmp_path / "out.csv").read_text().splitlines()))[-1] == ["'@home?", "'=1+1"]
-    assert [(cell.value, cell.data_type) for cell in list(openpyxl.load_workbook("out.xlsx").active)[-1]] == [
+    assert list(csv.reader((tmp_path / "out.csv").read_text().splitlines()))[-1][:2] == ["'@home?", "'=1+1"]
+    assert [(cell.value, cell.data_type) for cell in list(openpyxl.load_workbook("out.xlsx").active)[-1][:2]] == [
         ("@home?", "s"),
         ("=1+1", "s"),
     ]

@@ -2,13 +2,15 @@ import json
 import os
 import resource
 import shutil
+import signal
 import sqlite3
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 import pytest
-from conftest import FAQ, FIXTURES, command, knowledge, write_csv
+from conftest import FAQ, FIXTURES, command, files_of, knowledge, python, write_csv
 
 from chatbot import Bot, ChatbotError
 from chatbot.encoders import load_encoder
@@ -17,90 +19,6 @@ from chatbot.retrieval import index
 
 HOURS, PASSWORD = FAQ[0][0], FAQ[1][0]
 MANY = [(f"What is the price of item {number}?", f"P{number}") for number in range(3000)]
-
-
-def files_of(folder):
-    return b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file())
-
-
-def test_loading_again_follows_the_file_and_keeps_ids_and_learned_phrasings(cli, bot, faq):
-    bot.review.good("when can I come round", 1, owner=True)
-    write_csv(faq, [("Is there parking?", "Yes."), (HOURS, "We open at ten."), *FAQ[1:-1], ("Unanswered?", "")])
-    preview, before = cli("load", faq, "--dry-run").out, knowledge(bot)
-    assert "1 added, 1 changed, 1 removed, 4 unchanged, 1 skipped" in preview and "row 9: no answer" in preview
-    assert bot.ask(HOURS).answer == "We open at nine."
-    assert cli("load", faq).out == preview
-    reply = bot.ask("when can I come round")
-    assert (reply.id, reply.answer, reply.source.place) == (1, "We open at ten.", "row 3")
-    assert not bot.answers("gift")
-    cli("undo")
-    assert knowledge(bot) == before
-
-
-def test_a_learned_phrasing_follows_its_question_to_another_answer(tmp_path):
-    rows = [("Do you ship to Canada?", "Yes."), ("Is there parking?", "Yes."), ("Is there wifi?", "No.")]
-    bot = Bot.from_files(file := write_csv(tmp_path / "f.csv", rows))
-    bot.review.good("can you send it to Canada", 1, owner=True)
-    bot.load(write_csv(file, [(rows[0][0], "No."), *rows[1:]]))
-    assert bot.ask("can you send it to Canada").answer == "No."
-
-
-def test_a_renamed_copy_replaces_its_original(cli, bot, tmp_path):
-    assert (
-        "replaces faq.csv"
-        in cli("load", write_csv(tmp_path / "faq (2).csv", [(HOURS, "We open at ten."), *FAQ[1:]])).out
-    )
-    assert not bot.answers("nine") and len(bot.sources()) == 1
-
-
-def test_a_question_with_two_answers_is_reported_and_both_are_kept(cli, bot, tmp_path):
-    assert (
-        "has two answers (faq.csv row 2; more.csv row 2)"
-        in cli("load", write_csv(tmp_path / "more.csv", [(HOURS, "Never.")])).out
-    )
-    assert len(bot.answers("opening hours")) == 2
-
-
-def test_an_edit_or_removal_stays_until_its_row_changes(cli, bot, faq):
-    cli("edit", 1, "--answer", "We open at dawn.")
-    cli("remove", 2)
-    bot.load(write_csv(faq, [*FAQ, ("When do you open?", FAQ[0][1])]))
-    assert bot.ask("When do you open?").answer == "We open at dawn." and not bot.answers("password")
-    bot.load(write_csv(faq, [(HOURS, "We open at ten."), (PASSWORD, "Call us."), *FAQ[2:]]))
-    assert [reply.answer for reply in bot.ask_many([HOURS, PASSWORD])] == ["We open at ten.", "Call us."]
-
-
-def test_a_load_that_would_remove_much_asks_first(cli, refused, bot, faq):
-    write_csv(faq, FAQ[:4])
-    assert "remove 3 of its 7 questions" in refused("load", faq) and len(bot.answers()) == 6
-    cli("load", faq, "--yes")
-    assert len(bot.answers()) == 3
-
-
-def test_a_corrected_export_or_copy_wins_over_what_it_corrects(bot, tmp_path):
-    bot.add("Is there parking?", "Behind the shop.")
-    bot.export(out := tmp_path / "faqs" / "out.csv")
-    bot.load(out.parent)
-    (out.parent / "out (2).csv").write_text(out.read_text().replace("Behind", "Under"))
-    bot.load(out.parent)
-    assert bot.ask("Is there parking?").answer == "Under the shop." and len(bot.answers()) == 7
-
-
-def test_purging_a_files_old_text_keeps_the_edit_over_it(bot, faq):
-    bot.edit(1, answer="Ask the staff.")
-    bot.purge("We open at nine.")
-    bot.load(faq)
-    assert bot.ask(HOURS).answer == "Ask the staff." and b"at nine" not in files_of(bot.folder)
-
-
-def test_a_file_gone_from_a_folder_loses_its_rows(tmp_path):
-    (folder := tmp_path / "faqs").mkdir()
-    write_csv(folder / "a.csv", FAQ[:2])
-    gone = write_csv(folder / "b.csv", FAQ[2:])
-    bot = Bot.from_files(folder)
-    gone.unlink()
-    bot.load(folder, confirm=True)
-    assert len(bot.answers()) == 2
 
 
 def test_a_dry_run_or_a_refused_change_creates_no_bot(cli, refused, faq, tmp_path):
@@ -122,18 +40,6 @@ def test_add_edit_list_history_and_undo(cli, refused, bot):
     assert knowledge(bot) == before and bot.ask("where can I park").answer is None
     assert bot.add("Is there wifi?", "No.") == 8
     assert "no answer 99" in refused("edit", 99, "--answer", "x")
-
-
-@pytest.mark.parametrize("target", ["7", "zanzibar"])
-def test_purge_leaves_no_trace_in_any_file(cli, bot, target):
-    bot.add("What is the door code?", "It is zanzibar.")
-    bot.review.teach("And the safe?", "It is zanzibar.")
-    bot.edit(7, answer="Ask at the desk.")
-    assert b"zanzibar" in files_of(bot.folder)
-    cli("remove", target, "--purge")
-    assert b"zanzibar" not in files_of(bot.folder)
-    bot.undo()
-    assert not bot.answers("zanzibar") and bot.ask(HOURS).answer == "We open at nine."
 
 
 def test_a_copy_has_the_knowledge_and_nothing_else(cli, refused, bot, tmp_path):
@@ -203,7 +109,7 @@ def test_a_newer_or_damaged_bot_is_refused_untouched(refused, bot, faq):
     assert "cannot use bot.sqlite" in refused("ask", "hello")
 
 
-@pytest.mark.parametrize("version", range(1, len(migrations.MIGRATIONS) + 1))
+@pytest.mark.parametrize("version", range(1, migrations.FORMAT + 1))
 def test_a_bot_of_each_format_version_opens_whole(tmp_path, version):
     bot = Bot.open(shutil.copytree(FIXTURES / f"bot-{version}", tmp_path / "old"))
     reply = bot.ask("opening hours")
@@ -214,10 +120,73 @@ def test_a_bot_of_each_format_version_opens_whole(tmp_path, version):
     assert bot.ask("opening hours").answer == "We open at nine."
 
 
+def test_a_read_only_bot_of_format_1_answers_and_stays_untouched(tmp_path, monkeypatch):
+    folder = shutil.copytree(FIXTURES / "bot-1", tmp_path / "old")
+    before = files_of(folder)
+    monkeypatch.setattr(os, "access", lambda *_: False)
+    with Bot.open(folder) as old:
+        assert old.ask("opening hours").answer == "We open at dawn." and old.history()
+    assert files_of(folder) == before
+
+
+@pytest.mark.parametrize("writer_stays_open", [False, True])
+def test_a_reader_without_write_permission_sees_later_edits(bot, monkeypatch, writer_stays_open):
+    @contextmanager
+    def read_only():
+        with monkeypatch.context() as patch:
+            patch.setattr(os, "access", lambda *_: False)
+            yield
+
+    bot.close()
+    with read_only():
+        reader = Bot.open(bot.folder)
+        assert reader.ask(HOURS).answer == "We open at nine."
+    for text in ("We open at ten.", "We open at noon."):
+        if writer_stays_open:
+            bot.answers()
+        bot.edit(1, answer=text)
+        with read_only():
+            assert reader.ask(HOURS).answer == text
+
+
+@pytest.mark.parametrize("how", ["in place", "swapped in"])
+def test_a_reader_follows_a_folder_that_is_rebuilt(cli, bot, tmp_path, how):
+    assert bot.ask(HOURS).answer == "We open at nine."
+    file = write_csv(tmp_path / "new.csv", [(HOURS, "We open at ten.")])
+    shutil.rmtree(bot.folder)
+    with pytest.raises(ChatbotError, match="no bot here"):
+        bot.review.teach("Is it gone?", "Yes.")
+    cli("load", file, "--bot", bot.folder if how == "in place" else "fresh")
+    if how == "swapped in":
+        (tmp_path / "fresh").rename(bot.folder)
+    assert bot.ask(HOURS).answer == "We open at ten." and len(bot.answers()) == 1
+
+
+def test_a_failed_repair_of_the_index_is_said_once(bot, caplog):
+    shutil.rmtree(bot.folder / "index")
+    (bot.folder / "index").write_text("in the way")
+    reader = Bot.open(bot.folder)
+    assert [reader.ask(question).id for question in ("I forgot my password", HOURS)] == [2, 1]
+    assert len(caplog.records) == 1 and "cannot be rebuilt" in caplog.text
+
+
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGKILL])
+def test_a_killed_copy_leaves_no_draft(cli, bot, tmp_path, stop):
+    code = f"""if True:
+        import os, sys, chatbot.cli, chatbot.files
+        chatbot.files.flush = lambda path: os.kill(os.getpid(), {int(stop)})
+        chatbot.cli.main(sys.argv[1:])"""
+    assert python(code, "copy", "copy").returncode
+    if stop == signal.SIGKILL:  # Nothing runs after this one, so the next copy clears up.
+        assert list(tmp_path.glob(".*draft*"))
+        cli("copy", "other")
+    assert not list(tmp_path.glob(".*draft*")) and not (tmp_path / "copy").exists()
+
+
 @pytest.mark.parametrize(
     "moment",
     [
-        "knowledge.sync.insert",
+        "knowledge.reloading.loading._load_file",
         "retrieval.building.save_segment",
         "retrieval.engine.update_index",
         "retrieval.engine.drop_leftovers",

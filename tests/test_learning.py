@@ -4,7 +4,7 @@ import zipfile
 from random import Random
 
 import pytest
-from conftest import FAQ, knowledge, write_csv
+from conftest import FAQ, knowledge, log_of, write_csv
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -15,13 +15,6 @@ from chatbot.learning.exchanges import assign_roles, exchanges
 from chatbot.learning.replies import substance
 
 ASKED, REPLIED = "Is there parking?", "Behind the shop."
-
-
-def log_of(path, *dialogues):
-    roles = ("user", "assistant")
-    records = ({"messages": [{"role": roles[at % 2], "content": said} for at, said in enumerate(d)]} for d in dialogues)
-    path.write_text("".join(json.dumps(record) + "\n" for record in records))
-    return path
 
 
 def read_exchanges(path, *agents, private=False):
@@ -199,7 +192,7 @@ def test_nothing_personal_from_a_log_reaches_the_bots_files(bot, tmp_path):
 
 def test_the_sample_log_teaches_the_demo():
     bot = Bot.from_files(DATA / "demo.csv")
-    assert bot.learn(DATA / "sample-log.jsonl", accept=True).accepted >= 5
+    assert bot.learn(DATA / "sample-log.jsonl", accept=True).accepted >= 4
     assert "sharpen" in bot.review.pending()[0].answer
 
 

@@ -2,6 +2,7 @@
 
 import io
 import os
+import signal
 import sys
 from collections.abc import Sequence
 
@@ -34,11 +35,19 @@ def build_app(wanted: str) -> typer.Typer:
     return app
 
 
+def _stop(number: int, _: object) -> None:
+    """Leave as on an error, so that drafts are deleted and transactions rolled back."""
+    sys.exit(128 + number)
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    for stop in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+        if signal.getsignal(stop) == signal.SIG_DFL:  # Not under nohup.
+            signal.signal(stop, _stop)
     try:
         build_app(arguments[0] if arguments else "")(list(arguments), prog_name="chatbot")
     except ChatbotError as error:

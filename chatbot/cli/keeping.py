@@ -6,7 +6,19 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from chatbot.cli.common import BotOption, JsonOption, TopicOption, known_topic, notice, opened, short, show, show_json
+from chatbot.cli.common import (
+    BotOption,
+    JsonOption,
+    TopicOption,
+    bot_folder,
+    data_folder,
+    known_topic,
+    notice,
+    opened,
+    short,
+    show,
+    show_json,
+)
 from chatbot.errors import ChatbotError
 
 if TYPE_CHECKING:
@@ -16,13 +28,13 @@ FollowUpOption = Annotated[list[str] | None, typer.Option(help='A next question 
 
 
 def _describe(answer: "Answer", file: str | None, whole: bool) -> None:
-    where = f"{Path(file).name}, {answer.place}" + (", edited" if answer.filed else "") if file else "added in the bot"
+    where = f"{Path(file).name}, {answer.place}" if file else "added in the bot"
+    if answer.edited:
+        where += ", edited"
     topic = f" [{answer.details.topic}]" if answer.details.topic else ""
     if not whole:
         others = f" (+{more})" if (more := len(answer.phrasings) - 1) else ""
-        return show(
-            f"{answer.id:>4}  {short(answer.phrasings[0])}{others}{topic}  ({where})\n      {short(answer.text, 100)}"
-        )
+        return show(f"{answer.id:>4}  {short(answer.title)}{others}{topic}  ({where})\n      {short(answer.text, 100)}")
     lines = [f"Answer {answer.id}{topic} ({where})", *(f"  Q: {question}" for question in answer.questions)]
     lines += [f"  Q: {question} (learned)" for question in answer.learned]
     lines += [f"  A: {answer.text}", *(f"  Then: {follow_up.label}" for follow_up in answer.details.follow_ups)]
@@ -107,7 +119,7 @@ def remove(
         list[str], typer.Argument(help="Ids of answers, the text of a question or an answer, or a loaded file.")
     ],
     purge: Annotated[
-        bool, typer.Option("--purge", help="Erase it from the history and the bot's files too, for good.")
+        bool, typer.Option("--purge", help="Erase it from the history, the bot's files and its log too, for good.")
     ] = False,
     text: Annotated[bool, typer.Option("--text", help="Read a number as text, not as an id.")] = False,
     bot: BotOption = None,
@@ -116,8 +128,10 @@ def remove(
     parsed = [int(target) if target.isdecimal() and len(target) < 18 and not text else target for target in targets]
     with opened(bot) as stored:
         if purge:
-            stored.purge(*parsed)
-            show("Erased. If one of your own files still has it, the next load brings it back.")
+            from chatbot.fronts.chatlog import ChatLog
+
+            report = stored.purge(*parsed, log=ChatLog.of(bot_folder(bot), data_folder()).erase)
+            show("\n".join(["Erased. Your own files are as they were; a load leaves the text out.", *report.notes]))
         else:
             stored.remove(*parsed)
             show(f"Done: {stored.history()[0].summary}. `chatbot undo` brings it back.")

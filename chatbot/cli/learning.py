@@ -78,18 +78,19 @@ def learn(
     )
     if accept:
         show(
-            f"Accepted {counted(report.accepted, 'phrasing')}; held back {report.held_back:,} whose answer looks wrong."
+            f"Accepted {counted(report.accepted, 'phrasing')}; held back {report.held_back:,} whose answer looks "
+            "wrong, or that say little without their rare words."
         )
     if report.pending:
         show(f"{report.pending:,} waiting for `chatbot review`.")
 
 
-def _ids(listed: list[str] | None, kinds: dict[int, str]) -> list[int]:
+def _ids(listed: list[str] | None, kinds: dict[int, str], by_kind: bool = True) -> list[int]:
     ids = []
     for part in ",".join(listed or []).replace(" ", ",").split(","):
         first, _, last = part.partition("-")
         if part in ("all", "phrasings", "answers"):
-            ids += [number for number, kind in kinds.items() if part in ("all", kind + "s")]
+            ids += [number for number, kind in kinds.items() if by_kind and part in ("all", kind + "s")]
         elif first.isdecimal() and (last.isdecimal() or not last) and len(part) < 30:
             ids += [number for number in kinds if int(first) <= number <= int(last)] if last else [int(first[:17])]
         elif part:
@@ -132,11 +133,13 @@ def review(
                     f"Left {counted(left, 'proposal')} whose answer is missing or has masked parts; write it in "
                     "`chatbot review`."
                 )
+            # Those taken by their kind, and not by id, may never have been read.
+            unread = set(accepted) - set(_ids(accept, kinds, by_kind=False))
             if attach_to:
                 for number in accepted:
-                    stored.review.attach(number, attach_to)
+                    stored.review.attach(number, attach_to, unread=number in unread)
             elif accepted:
-                stored.review.accept(*accepted, answer=answer)
+                stored.review.accept(*accepted, answer=answer, unread=unread)
             if rejected:
                 stored.review.reject(*rejected)
             show(f"Accepted {len(accepted):,}, rejected {len(rejected):,}.")

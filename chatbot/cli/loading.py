@@ -1,5 +1,6 @@
 """load, export and copy."""
 
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,27 +9,32 @@ import typer
 from chatbot.cli.common import BotOption, EncoderOption, ForceOption, agreed, counted, notice, opened, show
 
 if TYPE_CHECKING:
-    from chatbot.knowledge.sync import FileReport
+    from chatbot.knowledge.reloading.report import FileReport
 
 LISTED = 10
 COLUMN_HELP = "by header, number or letter, where that is not clear."
 
 
 def _describe(report: "FileReport", everything: bool) -> None:
-    replaces = f" (replaces {Path(report.replaces).name})" if report.replaces else ""
-    show(
-        f"{Path(report.path).name}{replaces}: {counted(report.answers, 'answer')}, "
-        f"{counted(report.questions, 'question')}"
-    )
+    name = Path(report.path).name
+    if report.replaces:
+        name += f" (replaces {Path(report.replaces).name})"
+    elif report.is_export:
+        name += " (this bot's export)"
+    show(f"{name}: {counted(report.answers, 'answer')}, {counted(report.questions, 'question')}")
     show(
         f"  {report.added:,} added, {report.changed:,} changed, {report.removed:,} removed, {report.unchanged:,} "
         f"unchanged, {len(report.skipped):,} skipped"
     )
-    for lines in ([f"skipped {line}" for line in report.skipped], report.details, report.notes):
+    skipped = [f"skipped {line}" for line in report.skipped]
+    orphans = [f'"{phrasing}" has lost its answer, and waits in `chatbot review`' for phrasing in report.orphans]
+    for lines in (skipped, report.details, orphans, report.notes):
         for line in lines if everything else lines[:LISTED]:
             show(f"  {line}")
         if lines[LISTED:] and not everything:
             show(f"  and {len(lines) - LISTED:,} more; --verbose lists them")
+    if report.clashes_with:
+        show(f"  If it is a new version of the other file, load it with --replace {shlex.quote(report.clashes_with)}")
 
 
 def load(
@@ -37,6 +43,7 @@ def load(
     encoder: EncoderOption = None,
     question_column: Annotated[str | None, typer.Option(help=f"The column of questions, {COLUMN_HELP}")] = None,
     answer_column: Annotated[str | None, typer.Option(help=f"The column of answers, {COLUMN_HELP}")] = None,
+    replace: Annotated[Path | None, typer.Option(help="A loaded file whose place this one takes.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would happen, and write nothing.")] = False,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Go on even if many questions would be removed.")] = False,
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="List every change and skipped row.")] = False,
@@ -48,6 +55,7 @@ def load(
             encoder=encoder,
             question_column=question_column,
             answer_column=answer_column,
+            replace=replace,
             dry_run=dry_run,
             confirm=yes or (lambda file: agreed(f"{file.path}: {file.warning}. Go on?")),
         )

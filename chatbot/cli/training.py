@@ -10,7 +10,7 @@ import typer
 from chatbot.cli.common import DeviceOption, ForceOption, notice
 from chatbot.files import DATA
 
-SWITCHES = ("--words", "--phrases", "--direct", "--resume", "--force", "--help")
+SWITCHES = ("--words", "--phrases", "--direct", "--public", "--resume", "--force", "--help")
 
 
 def train(
@@ -44,6 +44,9 @@ def train(
         bool, typer.Option("--direct", help="nplm: connect the words straight to the output too.")
     ] = False,
     decay: Annotated[float | None, typer.Option(help="nplm: weight decay. Default: 0.05.")] = None,
+    public: Annotated[
+        bool, typer.Option("--public", help="The conversations are public: keep their names and rare words.")
+    ] = False,
     start: Annotated[str | None, typer.Option("--from", help="Start from this model, and keep its tokenizer.")] = None,
     seed: Annotated[int, typer.Option(help="With --threads 1 on a CPU, a seed always gives the same model.")] = 0,
     device: DeviceOption = "auto",

@@ -38,15 +38,10 @@ def by_number(text: str, count: int) -> int | None:
 
 def _target(responder: Responder, origin: Answer, target: str) -> Answer | None:
     store, key = responder.store, exact_key(target)
-    keyed = "details IS NOT NULL AND json_extract(details, '$.key') = ? AND source IS ? AND NOT removed"
-    if found := next(store.answers(keyed, target, origin.source), None):
+    if found := store.answer_keyed(target, origin.source):
         return found
     # Of several context-only answers to "Yes", the owner means the next one down.
-    hidden = [
-        a
-        for a in store.answers("details IS NOT NULL AND json_extract(details, '$.context_only') AND NOT removed")
-        if key in map(exact_key, a.phrasings)
-    ]
+    hidden = [a for a in store.context_only_answers() if key in map(exact_key, a.phrasings)]
     if hidden:
         return min(hidden, key=lambda a: (a.source != origin.source, a.id < origin.id, abs(a.id - origin.id)))
     rows = responder.index.exact(digests([key])[0], None)
@@ -58,9 +53,7 @@ def follow_up_options(responder: Responder, origin: int, follow_ups: Sequence[Fo
     for label, target in follow_ups:
         found = _target(responder, answer, target)
         options.append(
-            Option(
-                label, found.id if found else None, found.phrasings[0] if found else target if " " in target else label
-            )
+            Option(label, found.id if found else None, found.title if found else target if " " in target else label)
         )
     return options
 

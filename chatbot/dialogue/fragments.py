@@ -9,6 +9,8 @@ from chatbot.text.english import FUNCTION_WORDS, weight
 from chatbot.text.normalize import words
 
 CLEARLY_BETTER = 0.1
+MOST_ADDED_WORDS = 3
+MOST_REPLACEMENTS = 12
 _ELLIPSIS = re.compile(
     r"(?:(?:ok|okay|so|and|but) )*(?:(?:what|how) about|what if|same for|and|or|even|also|(?=(?:on|in|to|for|at|from"
     r"|with|by) ))\b ?(.*)|那(.+)呢"
@@ -40,14 +42,27 @@ def _content(found: list[str]) -> list[str]:
     return [word for word in found if word not in FUNCTION_WORDS]
 
 
-def _points_back(said: list[str], at: int) -> bool:
-    """Not in "is there", "is it possible" or "does this jacket fit"."""
-    word, following = said[at], said[at + 1 : at + 3]
-    if word == "there":
-        return not {"is", "are"} & set(said)
-    before_noun = len(following) == 2 and following[0] not in FUNCTION_WORDS | _ASPECTS
-    is_article = word in ("this", "that", "these", "those", "one") and before_noun
-    return word in _PRONOUNS and "possible" not in said and not is_article
+def _pointing_back(said: list[str]) -> list[int]:
+    """The places of pronouns that point back. None does in "is there", "is it possible" or "does this jacket fit"."""
+    has_is_or_are, has_possible = "is" in said or "are" in said, "possible" in said
+
+    def points_back(at: int) -> bool:
+        word, following = said[at], said[at + 1 : at + 3]
+        if word == "there":
+            return not has_is_or_are
+        before_noun = len(following) == 2 and following[0] not in FUNCTION_WORDS and following[0] not in _ASPECTS
+        is_article = word in ("this", "that", "these", "those", "one") and before_noun
+        return word in _PRONOUNS and not has_possible and not is_article
+
+    return list(filter(points_back, range(len(said))))
+
+
+def _continuations(previous: list[str], rest: list[str]) -> list[str]:
+    """The fragment adds to the last question, or takes the place of a word or two of it."""
+    topic = _content(previous)
+    replaceable = [topic[at : at + size] for size in (1, 2) for at in range(len(topic))][-MOST_REPLACEMENTS:]
+    shortened = [[word for word in previous if word not in replaced] for replaced in replaceable]
+    return [" ".join(base + rest) for base in (previous, *shortened) if _content(base)]
 
 
 def _rewrites(fragment: list[str], previous: list[str]) -> tuple[list[str], list[str]]:
@@ -58,16 +73,8 @@ def _rewrites(fragment: list[str], previous: list[str]) -> tuple[list[str], list
     if not topic or not rest:
         return [], own
     if ellipsis and not _CLAUSE.match(" ".join(rest)):
-        # The fragment adds to the last question, or takes the place of a word or two of it.
-        kept = [
-            [word for word in previous if word not in topic[at : at + size]]
-            for size in (1, 2)
-            for at in range(len(topic))
-        ]
-        return [" ".join(base + rest) for base in (previous, *kept[-12:]) if _content(base)] if 0 < len(
-            own
-        ) <= 3 else [], own
-    pronouns = [at for at in range(len(rest)) if _points_back(rest, at)]
+        return (_continuations(previous, rest) if 0 < len(own) <= MOST_ADDED_WORDS else []), own
+    pronouns = _pointing_back(rest)
     named = [word for word in own if word not in _ASPECTS]
     if not (len(named) <= 2 if pronouns else not named and len(rest) <= 4):
         return [], own

@@ -6,9 +6,11 @@ from chatbot.text.smalltalk import small_talk
 
 MOST_PARTS = 4
 _ASKING = r"(?:how|what|when|where|which|who|why|(?:can|could|do|does|is|are|will|may) (?:i|you|we|it|there|the|my))\b"
-_BOUNDARY = re.compile(
-    rf"(?<=[?？])\s*(?=\w)|[,;.]?\s+(?:and|also|plus)(?: also)?,?\s+(?={_ASKING})|[.!;]\s+(?=(?:also|and)\b)", re.I
-)
+_AFTER_QUESTION_MARK = r"(?<=[?？])\s*(?=\w)"
+# The look-behind tries a run of spaces once, and not from each of them.
+_JOINING_WORD = rf"[,;.]?(?<!\s)\s+(?:and|also|plus)(?: also)?,?\s+(?={_ASKING})"
+_BEFORE_AFTERTHOUGHT = r"[.!;]\s+(?=(?:also|and)\b)"
+_BOUNDARY = re.compile(f"{_AFTER_QUESTION_MARK}|{_JOINING_WORD}|{_BEFORE_AFTERTHOUGHT}", re.I)
 _QUESTION = re.compile(rf"[?？]\s*$|^\W*(?:(?:hi|hello|hey|also|and)\W+)*{_ASKING}", re.I)
 
 

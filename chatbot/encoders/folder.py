@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from dataclasses import dataclass, field
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -59,6 +60,15 @@ class Model:
             scale = np.maximum(np.abs(table).max(axis=1), 1e-12) / 127
             arrays[name], arrays[name + "_scale"] = np.rint(table / scale[:, None]).astype(np.int8), scale
         return Model(self.kind, self.tokenizer, arrays, self.lexical_weight, self.training)
+
+    def without_words(self, words: Collection[str]) -> "Model | None":
+        """With the tokens that spell these words erased, and their vectors; None if it has no such token."""
+        ids = [at for at, token in enumerate(self.tokenizer.vocabulary) if self.tokenizer.spells(token, words)]
+        if not ids:
+            return None
+        table = self.arrays["table"].copy()
+        table[ids] = 0
+        return replace(self, tokenizer=self.tokenizer.erased(ids), arrays=self.arrays | {"table": table})
 
     def write(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)

@@ -74,7 +74,7 @@ class Score:
 
 def read_cases(path: Path) -> list[Case]:
     entries = read_file(path, keep_unanswered=True).entries
-    return [Case(question, entry.answer) for entry in entries for question in entry.questions]
+    return [Case(question, entry.answer) for entry in entries for question in entry.phrasings]
 
 
 def right_at(precision: float, confidence: np.ndarray, right: np.ndarray, in_scope: int) -> float:
@@ -179,5 +179,5 @@ def evaluate(responder: Responder, cases: Sequence[Case] | None, origin: str = "
         if 2 * len(unknown) > len(expected):
             raise ChatbotError(notes[0])
     replies = list(map(responder.reply, responder.verdicts([case.question for case in cases], without=hidden)))
-    names = {answer.text: f"{answer.id}: {answer.phrasings[0]}" for answer in reversed(answers)}
+    names = {answer.text: f"{answer.id}: {answer.title}" for answer in reversed(answers)}
     return replace(score(cases, replies, names), notes=notes)

@@ -5,6 +5,7 @@ from datetime import date, datetime, time, timedelta
 from decimal import ROUND_HALF_UP, Decimal
 from typing import Any
 
+LONGEST_PATTERN = 255  # Excel's own limit.
 _TOKEN = re.compile(
     r'"[^"]*"|\\.|[_*].|\[[^\]]*\]|AM/PM|General|y+|m+|d+|h+|s+|[0#?][0#?,]*(?:\.[0#?]*)?(?:E[+-]0+)?|.', re.I
 )
@@ -82,6 +83,8 @@ def shown(value: Any, pattern: str | None) -> str:
         return value or ""
     if isinstance(value, bool):
         return str(value).upper()
+    if pattern and len(pattern) > LONGEST_PATTERN:
+        pattern = None
     if isinstance(value, int | float):
         return _number(value, pattern or "General")
     hours = int(value.total_seconds() // 3600) if isinstance(value, timedelta) else 0

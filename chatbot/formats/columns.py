@@ -7,6 +7,7 @@ from statistics import fmean, median
 
 from chatbot.errors import ChatbotError
 from chatbot.formats.fields import plain_name, roles_of
+from chatbot.knowledge.entry import Choice
 
 HEADER_SEARCH, SAMPLE = 30, 500
 _ASKS = re.compile(
@@ -20,14 +21,6 @@ _NOT_PROSE = re.compile(
 FLAGS = "--question-column and --answer-column"
 
 Rows = Sequence[Sequence[str]]
-
-
-@dataclass(frozen=True)
-class Choice:
-    """Columns that the user named: by header, by number from 1, or by letter."""
-
-    question: str | None = None
-    answer: str | None = None
 
 
 @dataclass
@@ -115,7 +108,7 @@ def _infer(body: Rows, roles: dict[str, list[int]], titles: Sequence[str]) -> No
 def _looks_like_titles(first: Sequence[str], rest: Rows) -> bool:
     """Unknown column names are short and bare, where the cells below them are sentences."""
     bare = all(
-        len(cell.split()) <= 4 and not re.search(r"[.?!？。！]\s*$", cell) and not _NOT_PROSE.fullmatch(cell)
+        len(cell.split()) <= 4 and not re.search(r"[.?!？。！]\s*$", cell) and not _NOT_PROSE.fullmatch(cell[:200])
         for cell in first
         if cell.strip() not in ("", "#")
     )
@@ -124,6 +117,18 @@ def _looks_like_titles(first: Sequence[str], rest: Rows) -> bool:
         fmean(cell[-1] in "?？" for cell in cells) > 0.6 or min(len(cell.split()) for cell in cells) > 4
         for cells in below
     )
+
+
+def lasting_choice(choice: Choice, layout: Layout, header: Sequence[str]) -> Choice:
+    """The chosen columns by their headers where they have one of their own, since a column may move."""
+    names = list(map(plain_name, header))
+
+    def lasting(given: str | None, role: str) -> str | None:
+        at = layout.roles[role][0]
+        is_named = at < len(names) and len(names[at]) > 1 and not names[at].isdecimal() and names.count(names[at]) == 1
+        return header[at].strip() if given and is_named else given
+
+    return Choice(lasting(choice.question, "question"), lasting(choice.answer, "answer"))
 
 
 def find_layout(rows: Rows, choice: Choice) -> Layout:

@@ -13,6 +13,7 @@ from chatbot.formats.table import read_table
 
 SEPARATORS = "\t,;|"
 SNIFFED_CHARACTERS, SNIFFED_ROWS = 1 << 18, 200
+MAX_REREADS = 20  # Times that unclosed quotes may make us read the whole text again.
 csv.field_size_limit(MAX_FILE)
 
 
@@ -43,6 +44,7 @@ def split_rows(out: Collector, text: str, forgiving: bool = False) -> tuple[list
     spaced = f'{separator} "' in text[:SNIFFED_CHARACTERS] and separator != "\t"
     options: dict[str, Any] = {"delimiter": separator, "skipinitialspace": spaced}
     rows, stream = list[list[str]](), io.StringIO(text)
+    reread = 0
     while True:
         start, done = stream.tell(), len(rows)
         try:
@@ -58,7 +60,8 @@ def split_rows(out: Collector, text: str, forgiving: bool = False) -> tuple[list
         row = next(csv.reader(stream, **options))
         # A stray quote within a row is harmless; one that swallows the next rows is not.
         if text.count('"', start, stream.tell()) % 2 and any("\n" in cell for cell in row):
-            if not forgiving:
+            reread += stream.tell() - start
+            if not forgiving or reread > MAX_REREADS * len(text):
                 raise out.error(f"row {len(rows) + 1}", "a quote is opened and never closed")
             out.skip(f"row {len(rows) + 1}", "a quote is opened and never closed")
             stream.seek(text.index("\n", start) + 1)

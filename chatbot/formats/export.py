@@ -8,7 +8,7 @@ from typing import Any
 
 from chatbot.errors import ChatbotError
 from chatbot.files import replacing
-from chatbot.formats.fields import follow_ups_cell, guard
+from chatbot.formats.fields import LEARNED, STAMP, follow_ups_cell, guard
 from chatbot.formats.markdown_export import to_markdown
 from chatbot.knowledge.entry import Details, Entry
 
@@ -18,24 +18,31 @@ EXCEL_CELL, EXCEL_ROWS = 32_767, 1 << 20
 def _rows(entries: list[Entry]) -> Iterator[list[str]]:
     """A row per phrasing. A column that no answer uses is left out."""
     used = [name for name in Details._fields if any(getattr(entry.details, name) for entry in entries)]
+    used += [LEARNED] if any(entry.learned for entry in entries) else []
+    used += [STAMP] if any(entry.stamp for entry in entries) else []
     yield ["question", "answer", *used]
     for entry in entries:
         details = entry.details
         cells = details._asdict() | {
-            "context_only": "yes" * details.context_only,
-            "follow_ups": details.follow_ups and follow_ups_cell(details.follow_ups),
+            "context_only": "yes" if details.context_only else "",
+            "follow_ups": follow_ups_cell(details.follow_ups) if details.follow_ups else "",
+            STAMP: entry.stamp,
         }
-        rest = [guard(entry.answer), *(guard(cells[name] or "") for name in used)]
-        yield from ([guard(question, is_question=True), *rest] for question in entry.questions)
+        for phrasings, mark in ((entry.questions, ""), (entry.learned, "yes")):
+            cells[LEARNED] = mark
+            rest = [guard(entry.answer), *(guard(cells[name]) for name in used)]
+            yield from ([guard(phrasing, is_question=True), *rest] for phrasing in phrasings)
 
 
 def _records(entries: list[Entry]) -> Iterator[dict[str, Any]]:
     for entry in entries:
-        details = entry.details._asdict() | {
-            "follow_ups": [follow_up._asdict() for follow_up in entry.details.follow_ups]
+        extras = entry.details._asdict() | {
+            "follow_ups": [follow_up._asdict() for follow_up in entry.details.follow_ups],
+            LEARNED: list(entry.learned),
+            STAMP: entry.stamp,
         }
         yield {"questions": entry.questions, "answer": entry.answer} | {
-            name: value for name, value in details.items() if value
+            name: value for name, value in extras.items() if value
         }
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from chatbot.knowledge.entry import Details, FollowUp
 from chatbot.text.normalize import fold
 
+LEARNED, STAMP = "learned", "export_id"  # As an export names them.
 _QUESTION = "question|frage|fragen|pregunta|pergunta|domanda|vraag|pytanie|otazka|soru|вопрос|问题|問題|質問|질문|سؤال"
 _ANSWER = (
     "answer|antwort|antworten|respuesta|resposta|reponse|risposta|antwoord|odpowiedz|odpoved|cevap|ответ|答案|回答"
@@ -39,6 +40,8 @@ _NAMES = {
     "context_only": (r"(?:is )?context only",),
     "follow_ups": (r"follow ?ups?(?: prompts?| questions?)?|prompts|next questions?",),
     "metadata": (r"metadata",),
+    "learned": (r"learned",),
+    "stamp": (r"export id",),
 }
 _MORE_QUESTIONS = re.compile(
     rf"(?:(?:alt|alternate|alternative|other|similar|more|additional|sample|example) )?(?:{_PHRASING}|{_QUESTION}"
@@ -121,6 +124,10 @@ def unguard(cell: str, is_question: bool = False) -> str:
     return cell[1:] if cell.startswith("'") and _needs_guard(cell, is_question) else cell
 
 
+def is_true(cell: str) -> bool:
+    return cell.strip().lower() in _TRUE
+
+
 def _follow_ups(value: Any) -> tuple[FollowUp, ...]:
     """Azure's prompts, QnABot's buttons, or lines of "question" or "label -> question or key"."""
     if isinstance(value, str) and value.lstrip().startswith("["):
@@ -177,6 +184,6 @@ def details_of(values: Mapping[str, Any]) -> Details:
         topic=text("topic") or "".join(filed_under[:1]),
         link=link if "/" in link or link.startswith(("www.", "mailto:")) else "",
         key=text("key"),
-        context_only=text("context_only").lower() in _TRUE,
+        context_only=is_true(text("context_only")),
         follow_ups=_follow_ups(values["follow_ups"]) if values.get("follow_ups") else (),
     )

@@ -2,28 +2,33 @@
 
 import re
 from collections.abc import Iterator
+from itertools import accumulate
 
 from chatbot.formats.columns import Choice
 from chatbot.formats.delimited import read_delimited
+from chatbot.formats.hidden_notices import report_hidden
 from chatbot.formats.markdown_export import EXPORT_MARK, read_export
 from chatbot.formats.outline import BARE, DISCLOSURE, EMPHASISED, LABELLED, Section, read_outline
 from chatbot.formats.source import Collector, read_text
 from chatbot.formats.table import read_table
 from chatbot.text.markup import html_to_text
+from chatbot.text.markup.excerpt import Excerpt
+from chatbot.text.markup.hidden_markdown import visible_markdown, visible_text
 
-_FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
+LONGEST_ADDRESS = 2000  # It is copied to each link that names it.
+_FENCE = re.compile(r"\s*(`{3,}+(?!.*`)|~{3,})")
 _HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
 _HTML_HEADING = re.compile(r"\s*(?:<details[^<>]*>\s*)?<(h[1-6]|summary)\b", re.I)
 _BOLD = re.compile(r"(?:[-*] |\d+\. )?(\*\*|__)([^*_].{0,400}?)\1(?:[:\\]|(?<=\?\*\*)(.*))?\s*")
 _LABELLED = re.compile(r"(?:[-*] )?[*_]{0,2}(?:Q(?:uestion)? ?\d*[:：]|Q\d*\.|问[:：]).*")
 _NOISE = re.compile(
-    r"\s*(?:<a (?:name|id)=[^<>]*>\s*(?:</a>)?|</?details[^<>]*>|<!--.*-->|\[[^\]]*(?:top"
-    r"|contents)[^\]]*\]\(#[^)]*\))\s*",
+    r"\s*(?:<a (?:name|id)=[^<>]*>\s*+(?:</a>)?|</?details[^<>]*>"
+    r"|\[(?=[^\]]*\]\(#[^)]*\)\s*$)[^\]]*(?:top|contents).*)\s*",
     re.I,
 )
 _INLINE_ANSWER = re.compile(r"\s[*_]{0,2}A(?:nswer)?\d*:[*_]{0,2}\s")
 _LISTED = re.compile(r"(?:\d+[.)]|[-*]) (?!\[)")
-_DEFINITION = re.compile(r"^\[([^\[\]]+)\]: +(\S+).*\n?", re.M)
+_DEFINITION = re.compile(rf"\[([^\[\]]+)\]: +(\S{{1,{LONGEST_ADDRESS}}})(?!\S)")
 _RULE = re.compile(r"\s*(?:<hr ?/?>|-{3,}|\*{3,}|_{3,})\s*")
 
 
@@ -41,7 +46,7 @@ def _title(source: str) -> str:
 def _marks(lines: list[str]) -> Iterator[tuple[int, str, str, int]]:
     """For each line or heading: its level (0 for text), title, source and line number."""
     at, fence = 0, ""
-    if lines[0] == "---" and "---" in lines[1:40]:  # Front matter.
+    if lines[:1] == ["---"] and "---" in lines[1:40]:  # Front matter.
         at = lines.index("---", 1) + 1
     while at < len(lines):
         line, at = lines[at], at + 1
@@ -68,8 +73,6 @@ def _marks(lines: list[str]) -> Iterator[tuple[int, str, str, int]]:
             yield LABELLED, _title(title.lstrip("-* ")), title, at
             yield from ((0, "", text, at) for text in answer)
             at += wrapped
-        elif line.lstrip().startswith("<!--") and "-->" not in line:
-            at = next((end + 1 for end in range(at, len(lines)) if "-->" in lines[end]), len(lines))
         elif bold := _BOLD.fullmatch(line):
             yield EMPHASISED, _title(bold[2]), line.removesuffix(bold[3] or ""), at
             yield from [(0, "", bold[3], at)] if bold[3] else []
@@ -92,11 +95,11 @@ def _marks(lines: list[str]) -> Iterator[tuple[int, str, str, int]]:
             yield 0, "", line, at
 
 
-def _sections(lines: list[str]) -> list[Section]:
+def _sections(lines: list[str], numbers: list[int]) -> list[Section]:
     sections, bodies = list[Section](), list[list[str]]()
-    for level, title, source, number in _marks(lines):
+    for level, title, source, position in _marks(lines):
         if level:
-            sections.append(Section(level, title, source, f"line {number}"))
+            sections.append(Section(level, title, source, f"line {numbers[position - 1]}"))
             bodies.append([])
         elif bodies:
             bodies[-1].append(source)
@@ -110,9 +113,21 @@ def _sections(lines: list[str]) -> list[Section]:
     return sections
 
 
-def _inline_links(text: str) -> str:
+def _numbered_lines(visible: Excerpt) -> dict[int, str]:
+    """Each line under its number in the file."""
+    lines = visible.text.split("\n")
+    if not visible.cuts:
+        return dict(enumerate(lines, 1))
+    starts = accumulate((len(line) + 1 for line in lines), initial=0)
+    return dict(zip(map(visible.line_of, starts), lines, strict=False))
+
+
+def _inline_links(lines: dict[int, str]) -> dict[int, str]:
     """An answer is cut from its page, so a link defined at the page's foot must move into it."""
-    addresses, used = {name.lower(): address for name, address in _DEFINITION.findall(text)}, set()
+    definitions = {number: found for number, line in lines.items() if (found := _DEFINITION.match(line))}
+    addresses, used = {found[1].lower(): found[2] for found in definitions.values()}, set()
+    if not addresses:
+        return lines
 
     def inline(link: re.Match[str]) -> str:
         if (name := (link[2] or link[1]).lower()) not in addresses:
@@ -120,21 +135,26 @@ def _inline_links(text: str) -> str:
         used.add(name)
         return f"[{link[1]}]({addresses[name]})"
 
-    text = re.sub(r"\[([^\[\]]+)\](?:\[([^\[\]]*)\])?(?![:(])", inline, text) if addresses else text
-    return _DEFINITION.sub(lambda definition: "" if definition[1].lower() in used else definition[0], text)
+    text = re.sub(r"\[([^\[\]]+)\](?:\[([^\[\]]*)\])?(?![:(])", inline, "\n".join(lines.values()))
+    moved = {number for number, found in definitions.items() if found[1].lower() in used}
+    return {number: line for number, line in zip(lines, text.split("\n"), strict=True) if number not in moved}
 
 
 def read_markdown(out: Collector, choice: Choice) -> None:
     text = read_text(out.path)
     if text.startswith(EXPORT_MARK):
         return read_export(out, text)
-    lines = _inline_links(text).split("\n")
+    visible = visible_text(text) if out.path.suffix.lower() == ".txt" else visible_markdown(text)
+    out.cuts_markup = out.path.suffix.lower() == ".txt"  # It may prove to be a table, with HTML in its cells.
+    report_hidden(out, visible)
+    numbered = _inline_links(_numbered_lines(visible))
+    lines = list(numbered.values())
     filled = [line for line in lines if line.strip()]
     rows = [line for line in filled if line.startswith("|")]
     if 2 * len(rows) > len(filled) and not any(line.rstrip("*_ ").endswith("?") for line in filled if line[0] != "|"):
         cells = (
             re.split(r"(?<!\\)\|", line.strip().strip("|")) if line.startswith("|") and line.strip("|-: ") else []
-            for line in lines
+            for line in (numbered.get(number, "") for number in range(1, max(numbered) + 1))
         )
         return read_table(out, [[cell.strip().replace("\\|", "|") for cell in row] for row in cells], choice, "line")
     if (
@@ -143,7 +163,7 @@ def read_markdown(out: Collector, choice: Choice) -> None:
         and any(2 * sum(s in line for line in filled) > len(filled) for s in ("\t", "|", "?,", '","', "?;"))
     ):
         return read_delimited(out, choice)
-    read_outline(out, _sections(lines))
+    read_outline(out, _sections(lines, list(numbered)))
     if (
         not out.document.entries
         and out.path.suffix.lower() == ".txt"

@@ -10,7 +10,7 @@ from chatbot.knowledge.entry import PLAIN
 
 # Levels below the six of headings.
 DISCLOSURE, LABELLED, EMPHASISED, BARE = 7, 8, 9, 10
-_NUMBERING = re.compile(r"^(?:Q(?:uestion)? ?\d*[:.)：]|问[:：]|(?:\d+(?:\.\d+)*[.)]|[-*])(?=\s))\s*")
+_NUMBERING = re.compile(r"^(?:Q(?:uestion)? ?\d*[:.)：]|问[:：]|(?:\d+(?:\.\d+)*[.)]|[-*])(?!\S))\s*")
 _ANSWER_LABEL = re.compile(r"^[*_]{0,2}(?:A(?:nswer)?\d*[:：]|A\d*\.(?= )|答[:：])[*_]{0,2}\s*")
 _GENERIC = re.compile(r"\bFAQs?\b|frequently asked", re.I)
 _CONTENTS = re.compile(r"(?:table of )?contents|index|toc", re.I)
@@ -55,13 +55,14 @@ def _nested(sections: list[Section]) -> list[Section]:
     weakest = _weakest_title(asking, sections)
     root = Section(0, "", "", "")
     path, lines = [root], list[str]()
+    awaits_answer = False  # The last title is a question with no text under it.
     for section, following in zip(sections, [*sections[1:], root], strict=False):
         if (
             section.level == EMPHASISED
             and not section.asks
             and not section.body.strip()
             and following.asks
-            and (path[-1].body.strip() or not path[-1].asks)
+            and not awaits_answer
         ):
             section.level = 6  # A bold line straight above a question is its topic.
         elif section.level > weakest or (section.level >= EMPHASISED and asking and not section.asks):
@@ -72,6 +73,7 @@ def _nested(sections: list[Section]) -> list[Section]:
             path.pop()
         path[-1].inner.append(section)
         path.append(section)
+        awaits_answer = not section.body.strip() and section.asks
     path[-1].body = "\n".join([path[-1].body, *lines])
     return root.inner
 

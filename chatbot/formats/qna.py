@@ -10,7 +10,7 @@ from chatbot.formats.source import Collector, read_text
 
 _QUESTION = re.compile(r"#+\s*\?\s*(.*)")
 _ANCHOR = re.compile(r"""<a id\s*=\s*["']([^"']+)["']""")
-_PROMPT = re.compile(r"\[(.+)\]\(#\??(.+?)\)(\s*`context-only`)?")
+_PROMPT = re.compile(r"\[(?>(.+)\]\(#)\??(.+?)\)(\s*`context-only`)?")
 
 
 def read_qna(out: Collector, choice: Choice) -> None:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -43,6 +42,18 @@ def _nearby(path: Path) -> Iterator[dict[str, Any]]:
             continue  # Not the file that the user named; a missing response is reported for its intent.
 
 
+def _note_actions(steps: list[dict[str, Any]], actions: dict[str, list[str]]) -> None:
+    """Give each intent that has none yet the actions that straight follow it."""
+    following: list[str] = []
+    for step in steps:
+        if "action" in step:
+            following.append(str(step["action"]))
+            continue
+        following = []
+        for trigger in [step, *records(step.get("or"))]:
+            actions.setdefault(str(trigger.get("intent")), following)
+
+
 def read_rasa(out: Collector, data: dict[str, Any]) -> None:
     intents = [item for item in records(data.get("nlu")) if isinstance(item.get("intent"), str)]
     if not intents:
@@ -50,23 +61,20 @@ def read_rasa(out: Collector, data: dict[str, Any]) -> None:
     responses: dict[str, Any] = {}
     actions: dict[str, list[str]] = {}
     for part in (data, *_nearby(out.path)):
-        responses = (part["responses"] if isinstance(part.get("responses"), dict) else {}) | responses
+        for name, variations in part["responses"].items() if isinstance(part.get("responses"), dict) else ():
+            # Of a response's variations, the first that holds for everyone.
+            responses.setdefault(name, next((r for r in records(variations) if "condition" not in r), {}))
         for story in records(part.get("rules")) + records(part.get("stories")):
-            steps = records(story.get("steps"))
-            for at, step in enumerate(steps):
-                said = [str(later["action"]) for later in takewhile(lambda later: "action" in later, steps[at + 1 :])]
-                for trigger in [step, *records(step.get("or"))]:
-                    actions.setdefault(str(trigger.get("intent")), said)
+            _note_actions(records(story.get("steps")), actions)
     for item in intents:
         name, examples = item["intent"], item.get("examples") or ""
         listed = (
-            re.findall(r"^\s*- (.*)", examples, re.M)
+            re.findall(r"^[^\S\n]*- (.*)", examples, re.M)
             if isinstance(examples, str)
             else [str(e.get("text", "") if isinstance(e, dict) else e) for e in examples]
         )
-        # Of a response's variations, the first that holds for everyone.
         utterances = [f"utter_{name}"] if f"utter_{name}" in responses else actions.get(name, [])
-        usual = [next((r for r in records(responses.get(u)) if "condition" not in r), {}) for u in utterances]
+        usual = [responses.get(utterance, {}) for utterance in utterances]
         text, response = "\n".join(str(r["text"]) for r in usual if "text" in r), usual[-1] if usual else {}
         buttons = [
             (str(b.get("title", "")), str(b.get("payload", "")).lstrip("/").partition("{")[0])

@@ -1,6 +1,8 @@
 """Pick the reader for each QA file."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import asdict
 from pathlib import Path
 
 from chatbot.errors import ChatbotError
@@ -14,8 +16,8 @@ from chatbot.formats.qna import read_qna
 from chatbot.formats.rasa import PartOfProject
 from chatbot.formats.source import Collector
 from chatbot.formats.structured import read_json, read_yaml
+from chatbot.knowledge.database import DATABASE
 from chatbot.knowledge.entry import Document
-from chatbot.knowledge.store import DATABASE
 
 READERS: dict[str, Callable[[Collector, Choice], None]] = {
     **dict.fromkeys((".csv", ".tsv", ".tab"), read_delimited),
@@ -61,15 +63,53 @@ def _files_in(folder: Path) -> list[Path]:
     ]
 
 
-def read_files(paths: Iterable[Path], choice: Choice | None = None) -> tuple[list[Document], list[str]]:
-    """The documents, and why any file in a folder gave none. A broken file raises, wherever it is."""
+def _flags(choice: Choice) -> str:
+    return " ".join(f"--{role}-column {name!r}" for role, name in asdict(choice).items() if name)
+
+
+def _completed(given: Choice, earlier: Choice) -> Choice:
+    return Choice(given.question or earlier.question, given.answer or earlier.answer)
+
+
+def _is_by_header(choice: Choice) -> bool:
+    return all(len(name) > 1 and not name.isdecimal() for name in (choice.question, choice.answer) if name)
+
+
+def _read_as_before(file: Path, given: Choice, remembered: Mapping[str, Choice]) -> Document:
+    """With the columns that were named for this file; or for another of its type, if it has those headers too."""
+    if (earlier := remembered.get(str(file.resolve()))) is not None:
+        choice = _completed(given, earlier)
+        try:
+            return read_file(file, choice)
+        except NoColumns as refusal:
+            if choice == given:
+                raise
+            raise NoColumns(f"{refusal}. It was last loaded with {_flags(earlier)}; name the column anew") from None
+    alike = (c for path, c in remembered.items() if Path(path).suffix.lower() == file.suffix.lower())
+    for earlier in dict.fromkeys(filter(_is_by_header, alike)):
+        if (choice := _completed(given, earlier)) != given:
+            with suppress(NoColumns):
+                document = read_file(file, choice)
+                if document.columns != Choice():
+                    document.notes.append(f"read with {_flags(choice)}, like an earlier file")
+                return document
+    return read_file(file, given)
+
+
+def read_files(
+    paths: Iterable[Path], choice: Choice, remembered: Mapping[str, Choice]
+) -> tuple[list[Document], list[str]]:
+    """The documents, and why any file in a folder gave none. A broken file raises, wherever it is.
+
+    `remembered` has the columns of files loaded before, by path.
+    """
     documents, passed_over = dict[str, Document](), list[ChatbotError]()
     for path in paths:
         before = len(passed_over)
         files = _files_in(path) if path.is_dir() else [path]
         for file in files:
             try:
-                document = read_file(file, choice)
+                document = _read_as_before(file, choice, remembered)
                 documents[document.path] = document
             except (NoColumns, PartOfProject) as refusal:
                 if isinstance(refusal, NoColumns) and file == path:

@@ -1,11 +1,13 @@
 """Opening users' files, and the limits on them."""
 
 import zipfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from chatbot.errors import ChatbotError
 from chatbot.knowledge.editing import MAX_CELL
 from chatbot.knowledge.entry import PLAIN, Details, Document, Entry
+from chatbot.text.markup import visible_answer
 from chatbot.text.normalize import printable, squeeze
 
 MAX_FILE = 500 * 2**20
@@ -58,12 +60,17 @@ def open_archive(path: Path) -> zipfile.ZipFile:
     return archive
 
 
+def _lines(phrasings: Sequence[str]) -> list[str]:
+    return [line for phrasing in phrasings if (line := squeeze(printable(phrasing)))]
+
+
 class Collector:
     """Gathers a file's entries, and the reasons for what it skips."""
 
     def __init__(self, path: Path, keep_unanswered: bool = False) -> None:
         self.path, self.keep_unanswered = path, keep_unanswered
         self.document = Document(str(path.resolve()), [])
+        self.cuts_markup = True  # A reader that has already cut what is hidden turns this off.
 
     def skip(self, place: str, reason: str) -> None:
         self.document.skipped.append(f"{place}: {reason}")
@@ -71,14 +78,27 @@ class Collector:
     def error(self, place: str, cause: str) -> ChatbotError:
         return ChatbotError(f"{self.path}: {place}: {cause}" if place else f"{self.path}: {cause}")
 
-    def add(self, questions: list[str], answer: str, place: str, details: Details = PLAIN) -> None:
-        answer, questions = answer.strip(), [line for question in questions if (line := squeeze(printable(question)))]
-        if not questions:
-            if answer:
+    def add(
+        self,
+        questions: Sequence[str],
+        answer: str,
+        place: str,
+        details: Details = PLAIN,
+        learned: Sequence[str] = (),
+        stamp: str = "",
+    ) -> None:
+        # An export, which has stamps, holds answers as the bot had them.
+        if self.cuts_markup and not stamp and (visible := visible_answer(answer)) != answer:
+            self.skip(place, "a comment, or hidden or struck-out text, in the answer; backticks around it keep it")
+            answer = visible
+        entry = Entry(answer.strip(), _lines(questions), details, place, tuple(_lines(learned)), stamp.strip())
+        phrasings = entry.phrasings
+        if not phrasings:
+            if entry.answer:
                 self.skip(place, "an answer with no question")
-        elif not answer and not self.keep_unanswered:
-            self.skip(place, f'no answer for "{questions[0][:60]}"')
-        elif (longest := max(len(answer), *map(len, questions))) > MAX_CELL:
+        elif not entry.answer and not self.keep_unanswered:
+            self.skip(place, f'no answer for "{phrasings[0][:60]}"')
+        elif (longest := max(len(entry.answer), *map(len, phrasings))) > MAX_CELL:
             raise self.error(place, f"a text of {longest:,} characters; the limit is {MAX_CELL:,}")
         else:
-            self.document.entries.append(Entry(answer, questions, details, place))
+            self.document.entries.append(entry)

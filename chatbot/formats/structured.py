@@ -106,7 +106,9 @@ class Walker:
         others = {role: value for role, value in (others | _vendor_fields(data)).items() if value}
         answers = answers or _texts(others.get("markdown"))
         details, place = details_of({"topic": topic} | others) if others or topic else PLAIN, self.place()
-        self.out.add(questions, answers[0] if answers else "", place, details)
+        learned = others.get("learned") if isinstance(others.get("learned"), list) else []
+        stamp = "".join(_texts(others.get("stamp")))
+        self.out.add(questions, answers[0] if answers else "", place, details, _texts(learned), stamp)
         if answers[1:]:
             self.out.skip(place, f"{len(answers) - 1} other wordings of its answer; the first is used")
         self.walk([data[key] for key in ("children", "items", "faqs") if key in data], details.topic, depth + 1)

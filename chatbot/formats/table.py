@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from chatbot.errors import ChatbotError
-from chatbot.formats.columns import HEADER_SEARCH, Choice, Layout, NoColumns, Rows, asks, find_layout
-from chatbot.formats.fields import details_of, plain_name, roles_of, split_phrasings, unguard
+from chatbot.formats.columns import HEADER_SEARCH, Choice, Layout, NoColumns, Rows, asks, find_layout, lasting_choice
+from chatbot.formats.fields import details_of, is_true, plain_name, roles_of, split_phrasings, unguard
 from chatbot.formats.source import MAX_COLUMNS, Collector
 from chatbot.knowledge.editing import MAX_CELL
 from chatbot.knowledge.entry import PLAIN, Entry
+from chatbot.text.markup import visible_answer
 
 AZURE_COLUMNS = {"qna id", "is context only", "suggested questions"}
 
@@ -70,11 +71,15 @@ class _RowReader:
         cells = [*row, *[""] * (self.needed - len(row))]
         is_split = self.separator and any(map(str.strip, cells[self.width :]))
         answer = unguard((self._rejoined(cells, place) if is_split else cells[self.answered]).strip())
-        details = details_of({role: unguard(cells[at]) for role, at in self.extras.items()}) if self.extras else PLAIN
+        extras = {role: unguard(cells[at]) for role, at in self.extras.items()}
+        stamp, is_learned = extras.pop("stamp", ""), is_true(extras.pop("learned", ""))
         questions = [
             q for at in self.asked for q in _phrasings(cells[at].strip(), at != self.asked[0] or self.lists_first)
         ]
-        self.out.add(questions, answer.replace("\\n", "\n") if self.escaped else answer, place, details)
+        if self.escaped:
+            answer = answer.replace("\\n", "\n")
+        shown, learned = ([], questions) if is_learned else (questions, [])
+        self.out.add(shown, answer, place, details_of(extras) if extras else PLAIN, learned, stamp)
 
 
 def read_table(out: Collector, rows: Rows, choice: Choice, label: str = "row", separator: str = "") -> None:
@@ -91,6 +96,10 @@ def read_table(out: Collector, rows: Rows, choice: Choice, label: str = "row", s
         sheet = label.rpartition(", ")[0]
         raise type(error)(": ".join(filter(None, (str(out.path), sheet, str(error))))) from None
     reader = _RowReader(out, rows, layout, separator)
+    lasting = lasting_choice(choice, layout, reader.header)
+    # Sheets that name the chosen column differently can only be read again as they were this time.
+    out.document.columns = lasting if not out.document.entries or lasting == out.document.columns else choice
+    out.document.has_spare_columns |= reader.width > sum(map(len, layout.roles.values()))
     if layout.guessed_header:
         out.skip(f"{label} {reader.start}", f"taken as the header: {', '.join(filter(None, reader.header))}")
     header, asked, answered, append = reader.header, reader.asked[0], reader.answered, out.document.entries.append
@@ -108,6 +117,7 @@ def read_table(out: Collector, rows: Rows, choice: Choice, label: str = "row", s
                 and ";" not in question
                 and "；" not in question
                 and len(question) + len(answer) < MAX_CELL
+                and visible_answer(answer) == answer
             ):
                 append(Entry(answer, [question], PLAIN, f"{label} {number}"))
                 continue

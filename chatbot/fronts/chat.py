@@ -38,7 +38,9 @@ class Chat:
         self.conversation = bot.conversation(topic=topic)
         self.taught = self.leaving = False
         on_terminal = sys.stdin.isatty() and sys.stdout.isatty()
-        self.screen = Terminal(HELP, log.earlier_messages() if log else []) if on_terminal else Pipes()
+        # The log has other people's messages, so only the owner may recall them.
+        earlier = log.earlier_messages() if log and owner else []
+        self.screen = Terminal(HELP, earlier) if on_terminal else Pipes()
         self.commands: dict[str, Callable[[str], None]] = {
             "/help": self.help, "/why": self.why, "/good": self.good, "/wrong": self.wrong, "/teach": self.teach,
             "/topic": self.topic, "/topics": self.topic, "/new": self.new, "/quit": self.quit, "/exit": self.quit,
@@ -133,7 +135,7 @@ class Chat:
         part = self.last(answered=True)
         assert part.reply and part.reply.id
         self.bot.review.wrong(part.question, part.reply.id, self.owner)
-        self.noted("I will not give that answer to this question again. /teach gives the right one.")
+        self.noted("I will not give that answer to this question or its like again. /teach gives the right one.")
         if (others := self.conversation.offer_others()).parts:
             self.screen.respond(others)
 

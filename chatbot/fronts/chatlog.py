@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
@@ -13,6 +14,13 @@ from chatbot.retrieval.reply import Reply
 from chatbot.retrieval.segment import LONGEST_QUESTION
 
 HISTORY_BYTES = 1 << 16
+
+
+def _message(line: bytes) -> str | None:
+    try:
+        return str(json.loads(line)["messages"][0]["content"])
+    except (ValueError, LookupError, TypeError):
+        return None
 
 
 class ChatLog:
@@ -42,12 +50,23 @@ class ChatLog:
         except OSError as error:
             raise ChatbotError(f"{self.path}: cannot write the log: {error.strerror}; --no-log turns it off") from error
 
+    def erase(self, quotes: Callable[[str], bool]) -> bool:
+        """Blank the lines that quote a purged text, in place, so that a chat may go on writing. Say if any did."""
+        found = False
+        with suppress(FileNotFoundError), self.path.open("rb") as lines, self.path.open("rb+") as file:
+            start = 0
+            for line in lines:
+                if line.strip() and quotes(_message(line) or line.decode(errors="replace")):
+                    file.seek(start)
+                    file.write(b" " * len(line.rstrip(b"\n")))
+                    found = True
+                start += len(line)
+        return found
+
     def earlier_messages(self) -> list[str]:
-        """For the up-arrow key, so that no unmasked history file is needed."""
-        messages = []
+        """For the owner's up-arrow key, so that no unmasked history file is needed."""
+        messages: list[str] = []
         with suppress(OSError), self.path.open("rb") as file:
             file.seek(max(0, self.path.stat().st_size - HISTORY_BYTES))
-            for line in file:
-                with suppress(ValueError, LookupError, TypeError):
-                    messages.append(json.loads(line)["messages"][0]["content"])
+            messages += filter(None, map(_message, file))
         return list(dict.fromkeys(reversed(messages)))[::-1]

@@ -6,6 +6,7 @@ from chatbot.bot import Bot
 from chatbot.errors import ChatbotError
 from chatbot.fronts.screens import Terminal
 from chatbot.knowledge.proposals import Proposal
+from chatbot.learning.review import SHOWN_QUESTIONS
 
 TITLES = {
     "phrasing": "a new phrasing of a known answer",
@@ -14,12 +15,13 @@ TITLES = {
     "wrong": "an answer marked wrong",
 }
 KEYS = "a accept  e edit  t attach to an answer  r reject  s skip  u undo  q quit"
-SHOWN_QUESTIONS = 5
 
 
 def describe(item: Proposal) -> str:
     lines = [f"Proposal {item.id}: {TITLES[item.kind]}, asked {item.count}×"]
     lines += [f"  Q: {question}" for question in item.questions[:SHOWN_QUESTIONS]]
+    if item.kind == "answer":
+        lines[1] += "   (visitors will see this one)"
     if more := item.questions[SHOWN_QUESTIONS:]:
         lines.append(f"     and {len(more)} more")
     if item.answer:
@@ -51,7 +53,8 @@ def _decide(bot: Bot, screen: Terminal, item: Proposal, key: str) -> bool:
     elif key == "a" and not item.needs_text:
         bot.review.accept(number)
     elif key in ("a", "e"):
-        if not (question := screen.ask("Question: ", item.questions[0])):
+        prompt = "Phrasing: " if item.kind == "phrasing" else "Question to show: "
+        if not (question := screen.ask(prompt, item.questions[0])):
             return False
         answer = (
             None if item.kind == "phrasing" else screen.ask("Answer: ", item.answer if item.kind == "answer" else "")

@@ -21,7 +21,7 @@ from chatbot.errors import ChatbotError
 from chatbot.fronts import completions
 from chatbot.fronts.access import Access, Gate, failure
 from chatbot.fronts.chatlog import ChatLog
-from chatbot.knowledge.store import Unavailable
+from chatbot.learning.review import BadFeedback
 from chatbot.retrieval.reply import Reply
 from chatbot.text.normalize import fold
 
@@ -110,10 +110,8 @@ def create_app(bot: Bot, access: Access, log: ChatLog | None = None) -> FastAPI:
                 (bot.review.good if request.kind == "good" else bot.review.wrong)(request.question, request.id)
             else:
                 return failure(400, "good and wrong need `id`; teach needs `answer`")
-        except Unavailable:
-            raise
-        except ChatbotError as error:
-            return failure(400, str(error).removeprefix(f"{bot.folder}: "))
+        except BadFeedback as error:  # Any other error may name a path, so it goes only to the server's log.
+            return failure(400, str(error))
         return JSONResponse({"status": "queued for review"}, 202)
 
     @app.get("/health")

@@ -1,12 +1,12 @@
 """Changes that the owner makes by hand. Each runs inside the caller's transaction."""
 
-import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from chatbot.errors import ChatbotError
-from chatbot.knowledge.entry import PLAIN, Answer, Details, is_bare_verdict
+from chatbot.knowledge import corrections
+from chatbot.knowledge.entry import PLAIN, Answer, Details, Entry, is_bare_verdict
 from chatbot.knowledge.store import Store
 from chatbot.text.normalize import exact_key, fold, squeeze
 
@@ -25,27 +25,31 @@ def checked_questions(questions: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(squeeze(checked(question, "question")) for question in questions))
 
 
-def _save(store: Store, before: Answer, after: Answer) -> Answer:
-    """Remember what the file says, so that the next load can tell the owner's edit from a change to the row."""
-    if before.source is not None:
-        filed = before.filed or before.entry
-        after.filed = filed if after.removed or after.entry != filed else None
+def save(store: Store, before: Answer, after: Answer) -> Answer:
+    after = after.against(before.in_file)
     if after != before:
         store.update([after])
     return after
 
 
 def add(store: Store, questions: Sequence[str], text: str, details: Details = PLAIN) -> Answer:
-    """Add an answer; if one already has this text, add the questions to it."""
+    """Add an answer that belongs to no file. If one added before has this text, add the questions to it."""
     text, questions = checked(text, "answer"), checked_questions(questions)
     if not questions:
         raise ChatbotError("an answer needs at least one question")
-    for same in list(store.answers("NOT removed AND text = ?", text)):
+    for same in store.answers_added_with(text):
         if details in (PLAIN, same.details) and (not is_bare_verdict(text) or questions[0] in same.questions):
             return edit(store, same.id, add=questions)
-    row = Answer(0, text, questions, details=details).to_row()
-    return store.answer(
-        store.execute("INSERT INTO answers VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row[1:]).lastrowid or 0
+    (number,) = store.insert([Entry(text, questions, details)])
+    return store.answer(number)
+
+
+def _without(answer: Answer, keys: set[str]) -> Answer:
+    """Less the phrasings that have one of these exact keys."""
+    return replace(
+        answer,
+        questions=[question for question in answer.questions if exact_key(question) not in keys],
+        learned=[phrasing for phrasing in answer.learned if exact_key(phrasing) not in keys],
     )
 
 
@@ -57,83 +61,71 @@ def edit(
     drop: Sequence[str] = (),
     **details: Any,
 ) -> Answer:
-    """`details` are fields of `Details`; None leaves one as it is."""
-    before, dropped = store.answer(number), {exact_key(question): question for question in drop}
-    for key in dropped.keys() - set(map(exact_key, before.phrasings)):
-        raise ChatbotError(f'answer {number} has no question "{dropped[key]}"')
-    questions, learned = (
-        [q for q in kept if exact_key(q) not in dropped] for kept in (before.questions, before.learned)
-    )
-    questions += [question for question in checked_questions(add) if question not in questions + learned]
-    if not questions + learned:
+    """`details` are fields of `Details`; None leaves one as it is. To add a learned phrasing is to approve it."""
+    before, added = store.answer(number), checked_questions(add)
+    known = set(map(exact_key, before.phrasings))
+    for question in drop:
+        if exact_key(question) not in known:
+            raise ChatbotError(f'answer {number} has no question "{question}"')
+    after = _without(before, set(map(exact_key, drop)))
+    after.questions = list(dict.fromkeys(after.questions + added))
+    approved = set(map(exact_key, added))
+    after.learned = [phrasing for phrasing in after.learned if exact_key(phrasing) not in approved]
+    if not after.phrasings:
         raise ChatbotError(f"that would leave answer {number} with no question; remove the answer instead")
-    after = replace(
-        before,
-        text=before.text if text is None else checked(text, "answer"),
-        questions=questions or learned[:1],
-        learned=learned if questions else learned[1:],
-        details=before.details._replace(**{name: value for name, value in details.items() if value is not None}),
-    )
-    return _save(store, before, after)
+    if text is not None:
+        after.text = checked(text, "answer")
+    after.details = before.details._replace(**{name: value for name, value in details.items() if value is not None})
+    corrections.lift(store, added, number)
+    return save(store, before, after)
 
 
 def teach(store: Store, number: int, phrasings: Sequence[str]) -> int:
     """Add learned phrasings, which outlast a reload of the answer's file. Return how many were new."""
     answer = store.answer(number)
     known = set(map(exact_key, answer.phrasings))
-    new = [
-        phrasing
-        for key, phrasing in {exact_key(p): p for p in checked_questions(phrasings)}.items()
-        if key not in known
-    ]
-    if new:
-        store.update([replace(answer, learned=answer.learned + new)])
+    offered = {exact_key(phrasing): phrasing for phrasing in checked_questions(phrasings)}
+    new = [phrasing for key, phrasing in offered.items() if key not in known]
+    save(store, answer, replace(answer, learned=answer.learned + new))
     return len(new)
 
 
-def remove(store: Store, target: int | str) -> list[int]:
-    """Remove an answer by id, a file's answers, or whatever has this text. Return the ids affected."""
-    if isinstance(target, str) and (
-        source := store.value("SELECT id FROM sources WHERE path = ?", os.path.realpath(target))
-    ):
-        store.execute("DELETE FROM sources WHERE id = ?", [source])
-        return [number for (number,) in store.execute("DELETE FROM answers WHERE source = ? RETURNING id", [source])]
-    if isinstance(target, str):
-        if not (affected := remove_text(store, target)):
-            raise ChatbotError(f'{store.name}: no question or answer reads "{target}"; `chatbot list WORDS` searches')
-        return affected
-    answer = store.answer(target)
+def remove(store: Store, answer: Answer) -> None:
     if answer.source is None:
-        store.execute("DELETE FROM answers WHERE id = ?", [target])
+        store.delete([answer.id])
     else:  # The row stays, hidden, or the next load would bring it back.
-        _save(store, answer, replace(answer, removed=True))
-    return [target]
+        save(store, answer, replace(answer, removed=True))
+
+
+def _take_from(store: Store, answer: Answer, keys: set[str]) -> bool:
+    """Take phrasings away, and the answer too if it has no other. Return whether it had any of them."""
+    rest = _without(answer, keys)
+    if not rest.phrasings:
+        remove(store, answer)
+    elif rest != answer:
+        save(store, answer, rest)
+    return rest != answer
 
 
 def remove_text(store: Store, text: str) -> list[int]:
     """Remove the answers with this text, and this question wherever it is. Return the ids of the answers affected."""
     key, affected = exact_key(text), []
     for answer in list(store.answers()):
-        asked = [exact_key(phrasing) == key for phrasing in answer.phrasings]
-        if all(asked) or exact_key(answer.text) == key:
-            remove(store, answer.id)
-        elif any(asked):
-            edit(store, answer.id, drop=[text])
-        else:
-            continue
-        affected.append(answer.id)
+        if exact_key(answer.text) == key:
+            remove(store, answer)
+            affected.append(answer.id)
+        elif _take_from(store, answer, {key}):
+            affected.append(answer.id)
     return affected
 
 
-def release(store: Store, questions: Sequence[str], keeper: int) -> None:
-    """Take these questions from every other answer. One that is left with none is removed."""
-    keys = set(map(exact_key, questions))
-    for answer in [answer for answer in store.answers() if answer.id != keeper and not answer.details.context_only]:
-        if shared := [phrasing for phrasing in answer.phrasings if exact_key(phrasing) in keys]:
-            if shared == answer.phrasings:
-                remove(store, answer.id)
-            else:
-                edit(store, answer.id, drop=shared)
+def release(store: Store, keepers: Mapping[str, int]) -> None:
+    """Take each question from every answer but its keeper: another that has the very question might be given first."""
+    owners = {exact_key(question): keeper for question, keeper in keepers.items()}
+    for answer in list(store.answers()) if owners else ():
+        lost = {key for key in map(exact_key, answer.phrasings) if owners.get(key, answer.id) != answer.id}
+        if lost and not answer.details.context_only:
+            _take_from(store, answer, lost)
 
 
 def search(store: Store, text: str = "", topic: str | None = None) -> Iterator[Answer]:
@@ -144,8 +136,3 @@ def search(store: Store, text: str = "", topic: str | None = None) -> Iterator[A
             held = fold("\n".join([answer.text, answer.details.topic, *answer.phrasings])) if wanted else ""
             if all(word in held for word in wanted):
                 yield answer
-
-
-def topics(store: Store) -> list[str]:
-    named = "SELECT DISTINCT json_extract(details, '$.topic') FROM answers WHERE details IS NOT NULL AND NOT removed"
-    return sorted(topic for (topic,) in store.execute(named) if topic)

@@ -1,21 +1,27 @@
 """An answer with its questions: as a file gives it, and as a bot holds it."""
 
 import json
-from dataclasses import dataclass, field
-from hashlib import sha256
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from chatbot.text.markup import readable
+from chatbot.text.normalize import squeeze
+
 _VERDICTS = {"yes", "no", "ja", "nein", "oui", "non", "sí", "да", "нет", "是", "否", "可以", "不可以", "n/a"}
+_LONGEST_VERDICT = 5
+TITLE_CHARACTERS = 70
 
 
 def is_bare_verdict(answer: str) -> bool:
     """Questions that share such an answer are not phrasings of each other."""
-    return len(answer) < 6 and answer.lower().rstrip(".!。") in _VERDICTS
+    return len(answer) <= _LONGEST_VERDICT and answer.lower().rstrip(".!。") in _VERDICTS
 
 
-def sealed(text: str) -> str:
-    """Stands for a purged text, so that a load can still tell whether its row has changed."""
-    return "sha256:" + sha256(text.encode()).hexdigest()
+def _title(questions: list[str], answer: str) -> str:
+    if questions:
+        return questions[0]
+    text = squeeze(readable(answer))
+    return text if len(text) <= TITLE_CHARACTERS else text[: TITLE_CHARACTERS - 1] + "…"
 
 
 class FollowUp(NamedTuple):
@@ -38,6 +44,10 @@ class Details(NamedTuple):
     context_only: bool = False
     follow_ups: tuple[FollowUp, ...] = ()
 
+    @property
+    def texts(self) -> list[str]:
+        return [self.topic, self.link, self.key, *(text for follow_up in self.follow_ups for text in follow_up)]
+
     def to_json(self) -> str | None:
         if self == PLAIN:
             return None
@@ -45,9 +55,10 @@ class Details(NamedTuple):
 
     @staticmethod
     def from_json(text: str | None) -> "Details":
-        if text is None:
-            return PLAIN
-        fields = json.loads(text)
+        return PLAIN if text is None else Details.from_fields(json.loads(text))
+
+    @staticmethod
+    def from_fields(fields: dict[str, Any]) -> "Details":
         return Details(**{**fields, "follow_ups": tuple(FollowUp(*pair) for pair in fields.get("follow_ups", ()))})
 
 
@@ -56,26 +67,61 @@ PLAIN = Details()
 
 @dataclass(slots=True)
 class Entry:
-    """Each question is one line, with single spaces."""
+    """What a file says of one answer. Each phrasing is one line, with single spaces.
+
+    Only an export has `learned` phrasings, and a `stamp` that names the bot and the answer that it came from.
+    """
 
     answer: str
     questions: list[str]
     details: Details = PLAIN
     place: str = field(default="", compare=False)
+    learned: tuple[str, ...] = ()
+    stamp: str = field(default="", compare=False)
+
+    @property
+    def phrasings(self) -> list[str]:
+        return [*self.questions, *self.learned]
+
+    @property
+    def title(self) -> str:
+        return _title(self.questions, self.answer)
+
+    def to_json(self) -> str:
+        return json.dumps([self.answer, self.questions, self.details.to_json(), *self.learned], ensure_ascii=False)
+
+    @staticmethod
+    def from_json(text: str) -> "Entry":
+        answer, questions, details, *learned = json.loads(text)
+        return Entry(answer, questions, Details.from_json(details), learned=tuple(learned))
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Columns that the user named: by header, by number from 1, or by letter."""
+
+    question: str | None = None
+    answer: str | None = None
 
 
 @dataclass
 class Document:
-    """What one file says, and what in it had to be skipped and why."""
+    """What one file says, and what in it had to be skipped and why. `columns` is how to read it again."""
 
     path: str
     entries: list[Entry]
     skipped: list[str] = field(default_factory=list)
+    columns: Choice = field(default_factory=Choice)
+    notes: list[str] = field(default_factory=list)
+    has_spare_columns: bool = False  # It is a table with columns that were not read.
 
 
 @dataclass(slots=True)
 class Answer:
-    """A stored answer. `filed` is what its file says, kept only while an edit in the bot differs from that."""
+    """A stored answer. The owner wrote or approved its `questions`; `learned` phrasings are matched, never shown.
+
+    `filed` is what its file says, kept only while that differs from `entry`.
+    """
 
     id: int
     text: str
@@ -91,12 +137,44 @@ class Answer:
     def phrasings(self) -> list[str]:
         return self.questions + self.learned
 
+    def phrasing(self, position: int) -> str:
+        """`phrasings[position]`, without building the list."""
+        shown = len(self.questions)
+        return self.questions[position] if position < shown else self.learned[position - shown]
+
+    @property
+    def title(self) -> str:
+        """What names it to a visitor: its first question, or its opening words if it has only learned phrasings."""
+        return _title(self.questions, self.text)
+
+    def shown_for(self, position: int) -> str:
+        """The question to show when the phrasing at this position has matched."""
+        return self.questions[position] if position < len(self.questions) else self.title
+
     @property
     def entry(self) -> Entry:
+        """The owner's part: all but the learned phrasings."""
         return Entry(self.text, list(self.questions), self.details, self.place)
 
+    @property
+    def exported(self) -> Entry:
+        return replace(self.entry, learned=tuple(self.learned))
+
+    @property
+    def in_file(self) -> Entry:
+        """What its file said at the last load."""
+        return self.filed or self.entry
+
+    @property
+    def edited(self) -> bool:
+        return self.filed is not None and replace(self.filed, learned=()) != self.entry
+
+    def against(self, in_file: Entry) -> "Answer":
+        """This answer, remembering what its file says, so that the next load can tell an edit from a changed row."""
+        differs = self.source is not None and (self.removed or self.entry != in_file)
+        return replace(self, filed=in_file if differs else None)
+
     def to_row(self) -> tuple[Any, ...]:
-        filed = self.filed and [self.filed.answer, self.filed.questions, self.filed.details.to_json()]
         return (
             self.id,
             self.text,
@@ -105,15 +183,21 @@ class Answer:
             self.details.to_json(),
             self.source,
             self.place,
-            filed and json.dumps(filed, ensure_ascii=False),
+            self.filed and self.filed.to_json(),
             self.removed,
         )
 
     @staticmethod
     def from_row(row: tuple[Any, ...]) -> "Answer":
         number, text, questions, learned, details, source, place, filed, removed = row
-        if filed:
-            filed_text, filed_questions, filed_details = json.loads(filed)
-            filed = Entry(filed_text, filed_questions, Details.from_json(filed_details))
-        asked, taught = questions.split("\n") if questions else [], learned.split("\n") if learned else []
-        return Answer(number, text, asked, taught, Details.from_json(details), source, place, filed, bool(removed))
+        return Answer(
+            number,
+            text,
+            questions.split("\n") if questions else [],
+            learned.split("\n") if learned else [],
+            Details.from_json(details),
+            source,
+            place,
+            Entry.from_json(filed) if filed else None,
+            bool(removed),
+        )

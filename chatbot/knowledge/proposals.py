@@ -1,7 +1,7 @@
 """The queue of things that the bot may learn."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -10,16 +10,19 @@ from chatbot.text.privacy import PLACEHOLDER
 
 MOST_QUESTIONS, MOST_EVIDENCE = 50, 3
 
+Kind = Literal["phrasing", "answer", "unanswered", "wrong"]
+
 
 @dataclass(slots=True)
 class Proposal:
     """`phrasing`: a new question for `answer_id`. `answer`: new questions with a new answer. `unanswered`: questions
     with none. `wrong`: someone said that `answer_id` does not answer the question.
 
-    `origin` is `log`; `unsure`, from a log but needing the owner; or `feedback`, from a visitor.
+    `origin` is `log`; `unsure`, from a log but needing the owner; `feedback`, from a visitor; or `reload`, for
+    phrasings whose answer has left its file. `shared` has the rare words of its questions that several people used.
     """
 
-    kind: Literal["phrasing", "answer", "unanswered", "wrong"]
+    kind: Kind
     questions: list[str]
     answer: str = ""
     answer_id: int | None = None
@@ -28,6 +31,7 @@ class Proposal:
     evidence: list[str] = field(default_factory=list)
     status: str = "pending"
     id: int | None = None
+    shared: tuple[str, ...] = ()
 
     @property
     def needs_text(self) -> bool:
@@ -41,33 +45,64 @@ class Proposal:
         if len(self.evidence) < MOST_EVIDENCE:
             self.evidence = list(dict.fromkeys(self.evidence + other.evidence))[:MOST_EVIDENCE]
 
+    def to_row(self) -> tuple[Any, ...]:
+        evidence, shared = (json.dumps(texts, ensure_ascii=False) for texts in (self.evidence, self.shared))
+        questions = "\n".join(self.questions)
+        return (
+            self.id, self.kind, questions, self.answer, self.answer_id, self.count, self.origin, evidence, self.status,
+            shared,
+        )  # fmt: skip
 
-def read(store: Store, where: str = "1", *parameters: Any) -> list[Proposal]:
+    @staticmethod
+    def from_row(row: tuple[Any, ...]) -> "Proposal":
+        number, kind, questions, answer, answer_id, count, origin, evidence, status, *newer = row
+        shared = tuple(json.loads(*newer)) if newer else ()  # History keeps rows of format 1, which lack it.
+        return Proposal(
+            kind, questions.split("\n"), answer, answer_id, count, origin, json.loads(evidence), status, number, shared
+        )
+
+
+def _read(store: Store, where: str, *parameters: Any) -> list[Proposal]:
     """The most asked first."""
     rows = store.execute(f"SELECT * FROM proposals WHERE {where} ORDER BY count DESC, id", parameters)
-    return [
-        Proposal(kind, questions.split("\n"), answer, answer_id, count, origin, json.loads(evidence), status, number)
-        for number, kind, questions, answer, answer_id, count, origin, evidence, status in rows
-    ]
+    return list(map(Proposal.from_row, rows))
+
+
+def pending(store: Store, ids: Sequence[int] | None = None) -> list[Proposal]:
+    if ids is None:
+        return _read(store, "status = 'pending'")
+    return _read(store, "status = 'pending' AND id IN (SELECT value FROM json_each(?))", str(list(ids)))
+
+
+def pending_or_rejected(store: Store) -> list[Proposal]:
+    return _read(store, "status != 'accepted'")
+
+
+def same_as(store: Store, item: Proposal) -> Proposal | None:
+    """The pending or rejected proposal that says just what this one of a single question does."""
+    alike = "status != 'accepted' AND kind = ? AND answer_id IS ? AND answer = ? AND questions = ? COLLATE NOCASE"
+    return next(iter(_read(store, alike, item.kind, item.answer_id, item.answer, item.questions[0])), None)
+
+
+def count_pending(store: Store, origin: str | None = None) -> int:
+    return store.value("SELECT count(*) FROM proposals WHERE status = 'pending' AND origin = ifnull(?, origin)", origin)
 
 
 def write(store: Store, proposals: Iterable[Proposal]) -> None:
     store.executemany(
-        "INSERT INTO proposals VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET (questions, "
-        "count, origin, evidence, status)"
-        " = (excluded.questions, excluded.count, excluded.origin, excluded.evidence, excluded.status)",
-        (
-            (
-                p.id,
-                p.kind,
-                "\n".join(p.questions),
-                p.answer,
-                p.answer_id,
-                p.count,
-                p.origin,
-                json.dumps(p.evidence, ensure_ascii=False),
-                p.status,
-            )
-            for p in proposals
-        ),
+        "INSERT INTO proposals VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE"
+        " SET (questions, count, origin, evidence, status, shared)"
+        " = (excluded.questions, excluded.count, excluded.origin, excluded.evidence, excluded.status, excluded.shared)",
+        (proposal.to_row() for proposal in proposals),
     )
+
+
+def delete(store: Store, proposals: Iterable[Proposal]) -> None:
+    store.executemany("DELETE FROM proposals WHERE id = ?", ([proposal.id] for proposal in proposals))
+
+
+def mark_seen(store: Store, digests: Sequence[int]) -> set[int]:
+    """Remember these entries of a log. Return those that had been read before."""
+    seen = set(store.values("SELECT id FROM seen WHERE id IN (SELECT value FROM json_each(?))", str(list(digests))))
+    store.executemany("INSERT INTO seen VALUES (?)", ([digest] for digest in sorted(set(digests) - seen)))
+    return seen

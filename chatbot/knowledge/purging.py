@@ -1,87 +1,152 @@
-"""Erase an answer or a text for good."""
+"""Erase an answer or a text for good: from the answers, proposals and settings, and from their history."""
 
 import json
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from chatbot.errors import ChatbotError
-from chatbot.knowledge import editing
-from chatbot.knowledge.entry import Answer, Entry, sealed
+from chatbot.knowledge import history
+from chatbot.knowledge.entry import Answer, Entry, is_bare_verdict
+from chatbot.knowledge.history import Row
+from chatbot.knowledge.proposals import Proposal
+from chatbot.knowledge.quoting import PublicText, Quotes, plain, rare_words
+from chatbot.knowledge.seals import Seals, is_sealed, without
+from chatbot.knowledge.settings import WORDINGS, BotSettings
 from chatbot.knowledge.store import Store
-from chatbot.text.normalize import exact_key, words
+from chatbot.text.normalize import exact_key
+
+SHORTEST_TEXT = 3
+LISTED = 20
 
 
-def _texts(value: Any) -> Iterator[str]:
-    """Every string in a row, those inside its JSON columns included."""
-    if isinstance(value, list | tuple | dict):
-        for item in value.items() if isinstance(value, dict) else value:
-            yield from _texts(item)
-    elif isinstance(value, str):
-        yield value
-        try:
-            yield from _texts(json.loads(value)) if value[:1] in "[{" else ()
-        except (ValueError, RecursionError):
-            return
+@dataclass
+class PurgeReport:
+    """`notes` tells what else had to go. `quotes(text)` tells whether some other text repeats what was erased."""
+
+    notes: list[str] = field(default_factory=list)
+    quotes: Quotes = field(default_factory=Quotes)
+    rare_words: set[str] = field(default_factory=set)  # Of the erased text, and in no answer that is left.
+    answers: set[int] = field(default_factory=set)  # Those that lost something, now or in their history.
 
 
-def _plain(text: str) -> str:
-    return " ".join(words(text)) or text
+def _entries(answers: Iterable[Answer]) -> list[Entry]:
+    return [entry for answer in answers for entry in (answer.exported, answer.in_file)]
 
 
-def _erase_answer(store: Store, number: int) -> Callable[[Any], bool]:
-    """Delete every version of it. Return a test for other rows that repeat one of its texts."""
-    versions = [
-        json.loads(row)
-        for (row,) in store.execute("SELECT before FROM journal WHERE name = 'answers' AND key = ?", [number])
-    ]
-    versions += store.execute("SELECT * FROM answers WHERE id = ?", [number]).fetchall()
-    store.execute("DELETE FROM answers WHERE id = ?", [number])
-    store.execute("DELETE FROM journal WHERE name = 'answers' AND key = ?", [number])
-    store.execute("DELETE FROM proposals WHERE answer_id = ?", [number])
-    texts = {_plain(text) for row in versions for text in (row[1], *Answer.from_row(row).phrasings)}
-    texts -= {_plain(text) for answer in store.answers() for text in (answer.text, *answer.phrasings)}
-    return lambda row: any(_plain(part) in texts for text in _texts(row) for part in (text, *text.split("\n")))
+def _setting_without(name: str, value: Any, quotes: Callable[[str], bool], answer: int | None) -> Any:
+    if name == "synonyms":
+        groups = ([term for term in group if not quotes(term)] for group in value)
+        return [group for group in groups if len(group) > 1]
+    if name == "wrong":
+        marked = {question: [n for n in ids if n != answer] for question, ids in value.items() if not quotes(question)}
+        return {question: ids for question, ids in marked.items() if ids}
+    if name in WORDINGS and quotes(value):
+        return getattr(BotSettings(), name)
+    return value
 
 
-def _erase_text(store: Store, target: str) -> Callable[[Any], bool]:
-    needle = _plain(target)
-    if len(needle) < 3:
-        raise ChatbotError(f"{target!r} is too short to purge; give the answer's id or more of the text")
+class _Purge:
+    """`secret` finds the text in other answers; `quoted` also finds the erased questions, in visitors' words."""
 
-    def holds(row: Any) -> bool:
-        return any(needle in _plain(text) for text in _texts(row))
+    def __init__(self, store: Store, report: PurgeReport, target: int | str) -> None:
+        self.store, self.report, self.seals = store, report, Seals(store)
+        self.erased: list[Entry] = []
+        self.erased_id = target if isinstance(target, int) else None
+        if isinstance(target, int):
+            self._aim_at_answer(target)
+        else:
+            self._aim_at_text(target)
+        report.quotes |= self.quoted
 
-    key = exact_key(target)
-    whole = [a.id for a in store.answers() if exact_key(a.text) == key or all(exact_key(p) == key for p in a.phrasings)]
-    editing.remove_text(store, target)
-    if inside := [
-        str(answer.id) for answer in store.answers() if holds([answer.text, answer.phrasings, answer.details])
-    ]:
-        raise ChatbotError(f"that text is part of answer {', '.join(inside[:20])}: edit it out or purge that id")
-    gone = whole + [answer.id for answer in store.answers("removed") if holds(answer.to_row())]
-    store.executemany("DELETE FROM answers WHERE id = ?", [[number] for number in gone])
-    return holds
+    def _aim_at_answer(self, number: int) -> None:
+        versions = history.versions(self.store, number)
+        self.erased = entries = _entries(versions)
+        texts = [entry.answer for entry in entries if not is_sealed(entry.answer) and not is_bare_verdict(entry.answer)]
+        public = PublicText([answer for answer in self.store.answers() if answer.id != number])
+        rare = rare_words({*texts, *(question for entry in entries for question in entry.questions)}) - public.words
+        self.secret = public.quotes_of(texts) | Quotes(words=rare)
+        self.quoted = self.secret | public.quotes_of(phrasing for entry in entries for phrasing in entry.phrasings)
+        self.report.rare_words |= rare
+
+    def _aim_at_text(self, text: str) -> None:
+        if len(plain(text)) < SHORTEST_TEXT:
+            raise ChatbotError(f"{text!r} is too short to purge; give the answer's id or more of the text")
+        self.secret = self.quoted = Quotes.of_text(text)
+        key, others = exact_key(text), []
+        for answer in self.store.answers():
+            if exact_key(answer.text) != key:
+                others.append(replace(answer, questions=[q for q in answer.questions if exact_key(q) != key]))
+        inside = [str(a.id) for a in others if any(map(self.secret, (a.text, *a.questions, *a.details.texts)))]
+        if inside:
+            listed = ", ".join(inside[:LISTED])
+            raise ChatbotError(f"that text is part of answer {listed}: edit it out or purge that id")
+        self.report.rare_words |= rare_words([text]) - PublicText(others).words
+
+    def _entry(self, entry: Entry) -> Entry:
+        """Seal what it must lose, so that its file gives the same at the next load."""
+        found = {text for text in (entry.answer, *entry.phrasings, *entry.details.texts) if text and self.secret(text)}
+        if not found:
+            return entry
+        self.seals.seal_texts(found)
+        return without(entry, found.__contains__)
+
+    def _answer_row(self, row: Row) -> Row | None:
+        answer = Answer.from_row(row)
+        kept, filed = self._entry(answer.exported), answer.filed and self._entry(answer.filed)
+        if answer.id != self.erased_id and (kept, filed) == (answer.exported, answer.filed):
+            return row
+        self.report.answers.add(answer.id)
+        if answer.id == self.erased_id or is_sealed(kept.answer) or not kept.phrasings:
+            return None
+        rest = replace(answer, questions=kept.questions, learned=list(kept.learned), details=kept.details, filed=filed)
+        return rest.to_row()
+
+    def _export_row(self, row: Row) -> Row | None:
+        key, file, answer, entry = row
+        if answer == self.erased_id:
+            return None
+        return key, file, answer, entry and self._entry(Entry.from_json(entry)).to_json()
+
+    def _proposal_row(self, row: Row) -> Row | None:
+        item = Proposal.from_row(row)
+        if self.quoted(item.answer) or (self.erased_id and item.answer_id == self.erased_id):
+            return None
+        questions = [question for question in item.questions if not self.quoted(question)]
+        if questions == item.questions and not any(map(self.quoted, item.evidence)):
+            return row
+        # Evidence is cut short, so it may hold a part of the text that no search would find.
+        return replace(item, questions=questions, evidence=[], shared=()).to_row() if questions else None
+
+    def _setting_row(self, row: Row) -> Row:
+        name, stored = row
+        value = json.loads(stored)
+        kept = _setting_without(name, value, self.quoted if name == "wrong" else self.secret, self.erased_id)
+        return row if kept == value else (name, json.dumps(kept, ensure_ascii=False))
+
+    def run(self) -> bool:
+        """Return whether it found anything."""
+        store = self.store
+        settings, before = store.settings(), list(store.answers_and_removed())
+        revisions = {
+            "answers": self._answer_row,
+            "export_edits": self._export_row,
+            "proposals": self._proposal_row,
+            "settings": self._setting_row,
+        }
+        changed = [history.rewrite(store, table, revise) for table, revise in revisions.items()]
+        after = {answer.id: answer for answer in store.answers_and_removed()}
+        self.erased += _entries(answer for answer in before if answer.id not in after)
+        self.seals.seal_rows(self.erased, _entries(after.values()))
+        for answer in before:
+            if answer.id in after and (lost := len(answer.learned) - len(after[answer.id].learned)):
+                self.report.notes.append(f"Answer {answer.id} lost {lost:,} of its learned phrasings, which quoted it.")
+        for name, value in store.settings().items():
+            if value != settings[name] and name != "wrong":
+                self.report.notes.append(f"The setting `{name}` quoted it, and has changed.")
+        return any(changed)
 
 
-def purge(store: Store, target: int | str) -> None:
-    """History that held the text goes with it, so `undo` leaves those answers as they are."""
-    before = store.connection.total_changes
-    holds = _erase_answer(store, target) if isinstance(target, int) else _erase_text(store, target)
-    for answer in list(store.answers("filed IS NOT NULL AND NOT removed")):
-        if (filed := answer.filed) and holds(answer.to_row()[7]):
-            text, questions = (
-                sealed(filed.answer) if holds(filed.answer) else filed.answer,
-                [q for q in filed.questions if not holds(q)],
-            )
-            details = answer.details if holds(filed.details) else filed.details
-            store.update([replace(answer, filed=Entry(text, questions or answer.questions, details))])
-    if any(map(holds, wrong := store.settings().get("wrong", {}))):
-        store.set("wrong", {question: ids for question, ids in wrong.items() if not holds(question)})
-    for table, columns in (("journal", "before"), ("proposals", "questions, answer, evidence")):
-        rows = store.execute(f"SELECT rowid, {columns} FROM {table}").fetchall()
-        store.executemany(f"DELETE FROM {table} WHERE rowid = ?", [row[:1] for row in rows if holds(row[1:])])
-    if store.connection.total_changes == before:
-        raise ChatbotError(
-            f"{store.name}: found no {'answer' if isinstance(target, int) else 'text'} {target!r} to purge"
-        )
+def purge(store: Store, target: int | str, report: PurgeReport) -> bool:
+    """Return whether it found anything. States that held the text go too, so `undo` leaves those rows as they are."""
+    return _Purge(store, report, target).run()

@@ -19,7 +19,7 @@ class BotSettings:
     greeting: str = "Hello! What would you like to know?"
     thanks: str = "You're welcome."
     goodbye: str = "Goodbye!"
-    wrong: dict[str, list[int]] = field(default_factory=dict)  # Cleaned questions, and answers marked wrong for them.
+    wrong: dict[str, list[int]] = field(default_factory=dict)  # Questions, and the answers marked wrong for them.
 
     @staticmethod
     def read(store: Store) -> "BotSettings":
@@ -27,6 +27,7 @@ class BotSettings:
 
 
 NAMES = [setting.name for setting in fields(BotSettings)]
+WORDINGS = ("decline", "suggest", "greeting", "thanks", "goodbye")
 ADJUSTABLE = [name for name in NAMES if name not in ("encoder", "wrong")]
 
 

@@ -1,171 +1,135 @@
-"""One connection to a bot's SQLite file: snapshots for readers, all-or-nothing transactions for writers."""
+"""A bot's answers, sources and settings. No package but this one holds SQL."""
 
 import json
-import os
-import sqlite3
-import time
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from chatbot.errors import ChatbotError
-from chatbot.knowledge import migrations
-from chatbot.knowledge.entry import Answer
+from chatbot.knowledge.database import Database
+from chatbot.knowledge.entry import PLAIN, Answer, Choice, Entry
 
-DATABASE = "bot.sqlite"
-WAIT_SECONDS = 1800
-
-
-class Unavailable(ChatbotError):
-    """The fault is in the bot's files or their use by others, not in the request."""
+_CONTEXT_ONLY = "details IS NOT NULL AND json_extract(details, '$.context_only')"
 
 
-class MissingBot(ChatbotError):
-    def __init__(self, folder: Path) -> None:
-        super().__init__(f"{folder}: there is no bot here; create one with `chatbot load FILE`")
+class NoSuchAnswer(ChatbotError):
+    def __init__(self, bot: str, number: int) -> None:
+        super().__init__(f"{bot}: there is no answer {number}; `chatbot list` shows the ids")
 
 
-class Store:
-    """`folder` is None for a bot in memory. A store serves one thread at a time."""
+class Store(Database):
+    # Answers. A removed one stays, hidden, for as long as its file has its row.
 
-    def __init__(self, folder: Path | None, create: bool = False) -> None:
-        self.folder = folder
-        self.name = str(folder or "the bot in memory")
-        self.writable = True
-        with self._clear_errors():
-            self.connection = self._connect(folder, create)
-            self.execute, self.executemany = self.connection.execute, self.connection.executemany
-            found = migrations.version(self.connection)
-            if found > len(migrations.MIGRATIONS):
-                self.close()
-                raise ChatbotError(f"{folder}: the bot is from a newer release (format {found}); upgrade chatbot")
-            if folder and not found and not create:
-                self.close()
-                raise MissingBot(folder)
-            if (found or not folder) and found < len(migrations.MIGRATIONS) and self.writable:
-                with self.writing():
-                    pass
-
-    def _connect(self, folder: Path | None, create: bool) -> sqlite3.Connection:
-        address = ":memory:"
-        if folder:
-            path = folder / DATABASE
-            if create and not path.exists():
-                folder.mkdir(parents=True, exist_ok=True)
-            elif not path.is_file():
-                raise MissingBot(folder)
-            self.writable = os.access(folder, os.W_OK) and (not path.exists() or os.access(path, os.W_OK))
-            # Without a log beside it, SQLite can open a WAL database in a read-only folder only as immutable.
-            mode = "mode=rwc" if self.writable else "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
-            address = f"{path.resolve().as_uri()}?{mode}"
-        return sqlite3.connect(address, uri=True, isolation_level=None, check_same_thread=False, timeout=1)
-
-    @staticmethod
-    def exists(folder: Path) -> bool:
-        """False too for the empty file that a killed first load leaves."""
-        try:
-            Store(folder).close()
-        except MissingBot:
-            return False
-        return True
-
-    def scrub(self) -> None:
-        """Rewrite the file and empty its log, so that no deleted text stays in either."""
-        with self._clear_errors():
-            self.execute("PRAGMA busy_timeout = 60000")
-            self.execute("VACUUM")
-            if self.value("PRAGMA wal_checkpoint(TRUNCATE)"):
-                raise ChatbotError(
-                    f"{self.name}: the text is gone, but stays in {DATABASE}-wal until other programs close the bot"
-                )
-
-    def close(self) -> None:
-        self.connection.close()
-
-    @contextmanager
-    def _clear_errors(self) -> Iterator[None]:
-        try:
-            yield
-        except sqlite3.DatabaseError as error:
-            raise Unavailable(f"{self.name}: cannot use {DATABASE}: {error}") from error
-        except OSError as error:
-            raise Unavailable(f"{self.name}: cannot write: {error.strerror or error}") from error
-
-    @contextmanager
-    def reading(self) -> Iterator[None]:
-        """Every query inside sees the same state, whatever is committed meanwhile."""
-        self.execute("BEGIN")
-        try:
-            yield
-        except sqlite3.DatabaseError as error:
-            raise Unavailable(f"{self.name}: cannot use {DATABASE}: {error}") from error
-        finally:
-            self.connection.rollback()
-
-    @contextmanager
-    def locked(self, wait: bool = True) -> Iterator[None]:
-        """Keep other writers out. Whatever is not committed inside is rolled back."""
-        if not self.writable:
-            raise Unavailable(f"{self.name}: the bot is read-only")
-        with self._clear_errors():
-            self._lock(time.monotonic() + (WAIT_SECONDS if wait else 0))
-            try:
-                migrations.migrate(self.connection)
-                yield
-            finally:
-                self.connection.rollback()
-
-    @contextmanager
-    def writing(self, wait: bool = True) -> Iterator[None]:
-        """Wait for other writers, then commit all that happens inside or none of it."""
-        with self.locked(wait):
-            self.execute("UPDATE state SET revision = ?", [os.urandom(8).hex()])
-            yield
-            self.connection.commit()
-
-    def _lock(self, deadline: float) -> None:
-        # Short waits in a loop, because Ctrl-C cannot interrupt SQLite's own.
-        while True:
-            try:
-                self.execute("PRAGMA journal_mode = WAL")
-                self.execute("BEGIN IMMEDIATE")
-                return
-            except sqlite3.OperationalError as error:
-                if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
-                    raise
-                time.sleep(0.01)
-
-    def value(self, query: str, *parameters: Any) -> Any:
-        row = self.execute(query, parameters).fetchone()
-        return row[0] if row else None
-
-    def answers(self, where: str = "NOT removed", *parameters: Any) -> Iterator[Answer]:
+    def _select(self, where: str, *parameters: Any) -> Iterator[Answer]:
         return map(Answer.from_row, self.execute(f"SELECT * FROM answers WHERE {where} ORDER BY id", parameters))
+
+    def answers(self) -> Iterator[Answer]:
+        return self._select("NOT removed")
+
+    def answers_and_removed(self) -> Iterator[Answer]:
+        return self._select("1")
+
+    def answers_of(self, source: int | None) -> list[Answer]:
+        """A file's answers, the removed ones too; for None, those added by hand."""
+        return list(self._select("source IS ?", source))
+
+    def answers_added_with(self, text: str) -> list[Answer]:
+        return list(self._select("source IS NULL AND text = ?", text))
+
+    def answer_keyed(self, key: str, source: int | None) -> Answer | None:
+        keyed = "details IS NOT NULL AND json_extract(details, '$.key') = ? AND source IS ? AND NOT removed"
+        return next(self._select(keyed, key, source), None)
+
+    def context_only_answers(self) -> Iterator[Answer]:
+        return self._select(f"{_CONTEXT_ONLY} AND NOT removed")
 
     def answers_by_id(self, ids: Iterable[int]) -> dict[int, Answer]:
         rows = self.execute("SELECT answers.* FROM json_each(?) JOIN answers ON answers.id = value", [str(list(ids))])
-        return {row[0]: Answer.from_row(row) for row in rows}
+        return {answer.id: answer for answer in map(Answer.from_row, rows)}
+
+    def live_answer(self, number: int | None) -> Answer | None:
+        return next(self._select("id = ? AND NOT removed", number), None)
 
     def answer(self, number: int) -> Answer:
-        found = self.answers_by_id([number]).get(number)
-        if found is None or found.removed:
-            raise ChatbotError(f"{self.name}: there is no answer {number}; `chatbot list` shows the ids")
-        return found
+        if found := self.live_answer(number):
+            return found
+        raise NoSuchAnswer(self.name, number)
 
-    def update(self, answers: Iterable[Answer]) -> None:
-        self.executemany(
-            "UPDATE answers SET (text, questions, learned, details, source, place, filed, removed)"
-            " = (?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
-            ((*answer.to_row()[1:], answer.id) for answer in answers),
-        )
+    def has_answers(self) -> bool:
+        return bool(self.value("SELECT 1 FROM answers"))
 
     def last_answer(self) -> int:
         """The highest id ever given out."""
         return self.value("SELECT seq FROM sqlite_sequence WHERE name = 'answers'") or 0
 
+    def topics(self) -> list[str]:
+        named = "SELECT DISTINCT json_extract(details, '$.topic') FROM answers WHERE details NOTNULL AND NOT removed"
+        return sorted(filter(None, self.values(named)))
+
+    def searched_questions(self) -> Iterator[tuple[str, str, int | None, str]]:
+        """The questions (a line each), text, source and place of each answer that a search can find."""
+        return self.execute(
+            "SELECT questions, text, source, place FROM answers"
+            f" WHERE NOT removed AND NOT ifnull({_CONTEXT_ONLY}, 0) ORDER BY id"
+        )
+
+    def insert(self, entries: Sequence[Entry], source: int | None = None) -> range:
+        """Return the new ids."""
+        first = self.last_answer() + 1
+        self.executemany(
+            # sqlite3 binds an empty string faster than None.
+            "INSERT INTO answers (text, questions, learned, details, source, place, filed)"
+            " VALUES (?, ?, ?, nullif(?, ''), ?, ?, nullif(?, ''))",
+            (
+                (
+                    entry.answer,
+                    "\n".join(entry.questions),
+                    "\n".join(entry.learned),
+                    "" if entry.details is PLAIN else entry.details.to_json(),
+                    source,
+                    entry.place if source else "",
+                    entry.to_json() if entry.learned and source else "",
+                )
+                for entry in entries
+            ),
+        )
+        return range(first, first + len(entries))
+
+    def update(self, answers: Iterable[Answer]) -> None:
+        self.executemany(
+            "UPDATE answers SET (text, questions, learned, details, source, place, filed, removed)"
+            " = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) WHERE id = ?1",
+            (answer.to_row() for answer in answers),
+        )
+
+    def delete(self, ids: Iterable[int]) -> None:
+        self.executemany("DELETE FROM answers WHERE id = ?", ([number] for number in ids))
+
+    # The files that answers were loaded from.
+
     def sources(self) -> dict[int, str]:
         return dict(self.execute("SELECT id, path FROM sources"))
+
+    def source_path(self, source: int | None) -> str | None:
+        return self.value("SELECT path FROM sources WHERE id = ?", source)
+
+    def source_columns(self) -> dict[str, Choice]:
+        """By path. A file that was last loaded into a bot of format 1 is missing: its columns are not known."""
+        rows = self.execute("SELECT path, columns FROM sources WHERE columns NOTNULL")
+        return {path: Choice(*json.loads(columns)) for path, columns in rows}
+
+    def save_source(self, source: int | None, path: str, columns: Choice) -> int:
+        """Return its id, which is new if `source` is None."""
+        saved = self.execute(
+            "INSERT INTO sources VALUES (?1, ?2, ?3) ON CONFLICT (id) DO UPDATE SET (path, columns) = (?2, ?3)"
+            " WHERE (path, columns) IS NOT (?2, ?3)",
+            [source, path, json.dumps([columns.question, columns.answer], ensure_ascii=False)],
+        )
+        return source or saved.lastrowid or 0
+
+    def delete_source(self, source: int) -> None:
+        self.execute("DELETE FROM sources WHERE id = ?", [source])
+
+    # Settings.
 
     def settings(self) -> dict[str, Any]:
         return {name: json.loads(value) for name, value in self.execute("SELECT id, value FROM settings")}
@@ -176,3 +140,26 @@ class Store:
             " WHERE value != excluded.value",
             [name, json.dumps(value, ensure_ascii=False)],
         )
+
+    # What keeps readers and the search index in step.
+
+    def revision(self) -> str:
+        """It differs after every transaction."""
+        return self.value("SELECT revision FROM state")
+
+    def index_record(self) -> dict[str, Any]:
+        return json.loads(self.value("SELECT search_index FROM state") or "{}")
+
+    def set_index_record(self, record: dict[str, Any]) -> None:
+        self.execute("UPDATE state SET search_index = ?", [json.dumps(record)])
+
+    def touched(self) -> list[int]:
+        """The sorted ids of the answers changed or deleted since `forget_touched`."""
+        return self.values("SELECT id FROM touched ORDER BY id")
+
+    def forget_touched(self) -> None:
+        self.execute("DELETE FROM touched")
+
+    def answers_touched_or_after(self, last_answer: int) -> list[Answer]:
+        since = "NOT removed AND id IN (SELECT id FROM touched UNION SELECT id FROM answers WHERE id > ?)"
+        return list(self._select(since, last_answer))

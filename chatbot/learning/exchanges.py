@@ -2,13 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
 from chatbot.errors import ChatbotError
-from chatbot.formats.logs.log import Log, Message
+from chatbot.formats.logs.log import Log, Message, role_of
 from chatbot.learning.replies import informs, substance
 from chatbot.text.normalize import fold, squeeze
 from chatbot.text.privacy import Names
@@ -37,6 +37,7 @@ class Exchange:
     names: Names
     opening: bool
     prompted: bool
+    person: Hashable
 
 
 def assign_roles(logs: Sequence[Log], agents: Sequence[str]) -> None:
@@ -72,6 +73,13 @@ def names_in(log: Log, dialogue: Sequence[Message]) -> Names:
     if log.other_names:
         return _names(frozenset(name for speaker, others in log.other_names.items() for name in (speaker, *others)))
     return _names(frozenset(message.speaker for message in dialogue))
+
+
+def people_in(dialogue: Sequence[Message]) -> dict[str, Hashable]:
+    """Who each speaker is: a name, or for a role such as "user", whoever had this conversation."""
+    conversation = hash(tuple((message.stamp, message.text) for message in dialogue))  # Saved twice, it counts once.
+    speakers = {message.speaker for message in dialogue}
+    return {speaker: fold(speaker) if role_of(speaker) is None else conversation for speaker in speakers}
 
 
 @dataclass(slots=True, eq=False)
@@ -143,13 +151,13 @@ def exchanges(log: Log) -> Iterator[Exchange]:
     shared = names_in(log, []) if log.other_names else None
     for dialogue in log.dialogues:
         names, opening, previous = shared or names_in(log, dialogue), True, ""
+        people = people_in(dialogue)
         for turn in _turns(dialogue):
             said = [] if turn.first.is_agent else [squeeze(text) for text in turn.texts if not small_talk(text)]
             if said:
                 before = turn.before.texts[-1] if turn.before and turn.before.first.is_agent else ""
                 prompted = before.rstrip().endswith(("?", "？")) and not _OPEN_OFFER.search(before[-80:])
                 question, reply = " ".join(said), "\n".join(turn.replies)
-                yield Exchange(
-                    question, reply, "\0".join([turn.first.stamp, previous, question, reply]), names, opening, prompted
-                )
+                identity = "\0".join([turn.first.stamp, previous, question, reply])
+                yield Exchange(question, reply, identity, names, opening, prompted, people[turn.first.speaker])
                 opening, previous = False, question

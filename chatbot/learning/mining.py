@@ -17,13 +17,15 @@ from chatbot.knowledge.store import Store
 from chatbot.learning import replies
 from chatbot.learning.exchanges import Exchange, assign_roles, exchanges
 from chatbot.learning.grouping import leaders
-from chatbot.learning.vetting import accept_phrasings
+from chatbot.learning.vetting import accept_phrasings, owners_text
 from chatbot.retrieval.engine import Engine
+from chatbot.retrieval.index import Index
 from chatbot.retrieval.responder import Responder
 from chatbot.retrieval.segment import LONGEST_QUESTION, digests
 from chatbot.text.english import FUNCTION_WORDS
 from chatbot.text.normalize import exact_key, printable, squeeze, words
 from chatbot.text.privacy import PLACEHOLDER, mask, masked_line
+from chatbot.text.privacy.rare_words import Census, RareWords, terms_of
 from chatbot.text.smalltalk import small_talk
 
 SAME_REPLY, SAME_QUESTION, SAME_TOPIC, RELATED = 0.88, 0.85, 0.7, 0.35
@@ -58,11 +60,7 @@ def _unseen(store: Store, identities: list[str], report: LearnReport) -> list[bo
         times[identity] += 1
         numbered.append(printable(f"{times[identity]} {identity}"))
     marks = digests(numbered).tolist()
-    seen = {
-        mark
-        for (mark,) in store.execute("SELECT id FROM seen WHERE id IN (SELECT value FROM json_each(?))", [str(marks)])
-    }
-    store.executemany("INSERT OR IGNORE INTO seen VALUES (?)", ([mark] for mark in sorted(marks) if mark not in seen))
+    seen = proposals.mark_seen(store, marks)
     report.exchanges, report.already_read = report.exchanges + len(marks), report.already_read + len(seen)
     return [mark not in seen for mark in marks]
 
@@ -112,10 +110,14 @@ def _from_dialogues(bot: Responder, answers: dict[int, Answer], found: list[Exch
             )
 
 
-def _from_log(bot: Responder, answers: dict[int, Answer], log: Log, report: LearnReport) -> Iterator[Proposal]:
+def _from_log(
+    bot: Responder, answers: dict[int, Answer], log: Log, census: Census, report: LearnReport
+) -> Iterator[Proposal]:
     report.messages += len(log.own) + sum(map(len, log.dialogues))
     report.skipped += [f"{log.path}: {line}" for line in log.skipped]
     found = list(exchanges(log))
+    for exchange in found:
+        census.add(exchange.person, exchange.question[:LONGEST_QUESTION])
     fresh = _unseen(bot.store, [exchange.identity for exchange in found], report)
     yield from _from_dialogues(bot, answers, [e for e, new in zip(found, fresh, strict=True) if new], log.path.name)
     # The bot's own answers prove nothing, and picks are queued as they happen; what it could not answer is news.
@@ -168,7 +170,7 @@ def _subjects(bot: Responder, items: list[Proposal]) -> dict[str, int]:
 
 def _queue(bot: Responder, answers: dict[int, Answer], new: list[Proposal]) -> list[Proposal]:
     """Merge repeats, with each other and with what is stored, rejections included. Return what must be written."""
-    stored = proposals.read(bot.store, "status != 'accepted'")
+    stored = proposals.pending_or_rejected(bot.store)
     before = {item.id: replace(item) for item in stored}
     known = {exact_key(phrasing) for answer in answers.values() for phrasing in answer.phrasings}
     kinds: dict[str, list[Proposal]] = {"phrasing": [], "answer": [], "unanswered": [], "wrong": []}
@@ -194,20 +196,49 @@ def _queue(bot: Responder, answers: dict[int, Answer], new: list[Proposal]) -> l
     return [item for item in (*phrasings, *answered, *open_) if item != before.get(item.id)]
 
 
+def _note_shared_words(items: Sequence[Proposal], census: Census, answers: dict[int, Answer]) -> None:
+    """The log is not kept, so each proposal remembers which of its words several people used."""
+    rare = RareWords(owners_text(answers.values()))
+    for item in items:
+        terms = {term for question in item.questions for term in terms_of(question)}
+        item.shared = tuple(sorted((terms & census.shared).union(item.shared)))
+        if item.id is None and item.kind != "phrasing" and len(item.questions) > 1:
+            # The first one is offered as the question to show, so it should be the least personal.
+            item.questions.sort(key=lambda question: len(question) - len(rare.dropped_from(question, census.shared)))
+
+
+def _accept(
+    bot: Responder, answers: dict[int, Answer], changed: list[Proposal], report: LearnReport
+) -> tuple[list[Proposal], Index | None]:
+    """Return the proposals left to write. One that is taken leaves no copy of its words, in the queue or its past."""
+    rewritten = {item.id for item in changed}
+    stored = [item for item in proposals.pending(bot.store) if item.id not in rewritten]
+    waiting = [i for i in (*changed, *stored) if (i.kind, i.origin, i.status) == ("phrasing", "log", "pending")]
+    vetted = accept_phrasings(bot, answers, waiting)
+    report.accepted, report.held_back = vetted.new_phrasings, len(vetted.held_back)
+    proposals.delete(bot.store, [item for item in vetted.taken if item.id])
+    for item in vetted.held_back:
+        item.origin = "unsure"
+    judged = set(map(id, vetted.taken + vetted.held_back))
+    return [item for item in changed if id(item) not in judged] + vetted.held_back, vetted.index
+
+
 def learn(engine: Engine, paths: list[Path], agents: Sequence[str], accept: bool, private: bool) -> LearnReport:
-    report = LearnReport()
+    report, census = LearnReport(), Census()
     with collector_paused():
         logs = read_logs(paths, private)
         assign_roles(logs, agents)
         with engine.editing() as edit, history.recording(edit.store, "learn") as change:
             store, bot = edit.store, engine.working_responder(edit.store)
             answers = {answer.id: answer for answer in store.answers()}
-            changed = _queue(bot, answers, [item for log in logs for item in _from_log(bot, answers, log, report)])
+            found = [item for log in logs for item in _from_log(bot, answers, log, census, report)]
+            changed = _queue(bot, answers, found)
+            _note_shared_words(changed, census, answers)
             report.proposed.update(item.kind for item in changed if item.id is None)
-            proposals.write(store, changed)
             if accept:
-                report.accepted, report.held_back, edit.vectors_from = accept_phrasings(bot, answers)
-            report.pending = store.value("SELECT count(*) FROM proposals WHERE status = 'pending'")
+                changed, edit.vectors_from = _accept(bot, answers, changed, report)
+            proposals.write(store, changed)
+            report.pending = proposals.count_pending(store)
             change.summary = (
                 f"learn from {', '.join(path.name for path in paths[:3]) or 'the queue'}: {report.proposed.total()} "
                 f"proposed, {report.accepted} accepted"

@@ -12,15 +12,21 @@ from chatbot.text.normalize import words
 from chatbot.text.smalltalk import small_talk
 
 _SENTENCE = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
-_SALUTATION = re.compile(
-    r"^(?:(?i:hi|hello|hey|dear|good (?:morning|afternoon|evening)|hallo)\b(?: (?:there|again|\[name\]|"
-    r"(?:[A-Z][\w.]+ ?){1,2}))?\s*[,:!.–—-]+|(?i:hi|hello|hey)(?: there| \[name\])? |(?i:sure|of course|certainly"
-    r"|no problem|okay|ok|great question|good question)\s*[,:!.–—-]+|\[name\][,:]|您?你?好[，,！!])\s*"
+_SENTENCES_AND_GAPS = re.compile(f"({_SENTENCE.pattern})")
+_PAUSE = r"\s{0,40}[,:!.–—-]+"
+_GREETED = r"(?:there|again|\[name\]|(?:[A-Z][\w.]{1,40} ?){1,2})"
+_SALUTATIONS = (
+    rf"(?i:hi|hello|hey|dear|good (?:morning|afternoon|evening)|hallo)\b(?: {_GREETED})?{_PAUSE}",
+    r"(?i:hi|hello|hey)(?: there| \[name\])? ",
+    rf"(?i:sure|of course|certainly|no problem|okay|ok|great question|good question){_PAUSE}",
+    r"\[name\][,:]",
+    r"您?你?好[，,！!]",
 )
-_SIGNATURE = re.compile(
-    r"(?:\s+[\^*/~–—-]\s?(?:[A-Z][A-Za-z]{0,11}|\[name\])|\s*(?i:(?:best |kind |warm )?regards|best wishes|sincerely"
-    r"|best,|cheers,|thanks,),?(?:\s+(?:[A-Z][\w.]*|\[name\]|the|team|support)){0,4}[.!]?)\s*$"
-)
+_SALUTATION = re.compile(rf"(?:{'|'.join(_SALUTATIONS)})\s*")
+_INITIALS = r"\s[\^*/~–—-]\s?(?:[A-Z][A-Za-z]{0,11}|\[name\])"  # " ^KT"
+_SIGN_OFF = r"(?i:(?:best |kind |warm )?regards|best wishes|sincerely|best,|cheers,|thanks,),?"
+_SIGNER = r"(?:\s+(?:[A-Z][\w.]*|\[name\]|the|team|support)){0,4}[.!]?"
+_SIGNATURE = re.compile(rf"(?:{_INITIALS}|{_SIGN_OFF}{_SIGNER})$")
 _COURTESY = re.compile(
     r"(?:many )?thank(?:s| you) (?:(?:so|very) much )?for\b|(?:i |we )?hope (?:this|that|it) helps|(?:please "
     r"|just )?let (?:me|us) know if"
@@ -50,24 +56,52 @@ _OUTCOME = re.compile(
     re.I,
 )
 LONGEST_COURTESY = 14
+LONGEST_SIGNATURE = 200
 FOUND, RELEVANT, LEAD = 0.7, 0.3, 0.02
 PARAPHRASE = 0.72
 
 
+def _salutation_end(text: str, start: int, end: int) -> int:
+    salutation = _SALUTATION.match(text, start, end)
+    return salutation.end() if salutation else start
+
+
+def _signature_start(text: str, start: int, end: int) -> int:
+    """Where the signature begins, with the white space before it; `end` if there is none."""
+    if signature := _SIGNATURE.search(text, max(start, end - LONGEST_SIGNATURE), end):
+        end = signature.start()
+    while end > start and text[end - 1].isspace():
+        end -= 1
+    return end
+
+
+def _without_salutation(text: str) -> str:
+    return text[_salutation_end(text, 0, len(text)) :]
+
+
+def _body(reply: str) -> str:
+    """What lies between all the salutations and all the signatures. Indexes move, so that no step copies the text."""
+    start, end = 0, len(reply)
+    while True:
+        before = start, end
+        start = _salutation_end(reply, start, end)
+        end = _signature_start(reply, start, end)
+        if (start, end) == before:
+            return reply[start:end].strip()
+
+
+def _is_courtesy(sentence: str) -> bool:
+    said = " ".join(words(sentence))
+    if not said or said.count(" ") >= LONGEST_COURTESY or ":" in sentence:
+        return False
+    return bool(small_talk(sentence) or _COURTESY.match(said))
+
+
 def substance(reply: str) -> str:
     """The reply without its greeting, signature and sentences of mere courtesy."""
-    while (bare := _SIGNATURE.sub("", _SALUTATION.sub("", reply.strip()), 1)) != reply:
-        reply = bare
-    kept = reply
-    for sentence in _SENTENCE.split(reply):
-        said = " ".join(words(sentence))
-        if (
-            said.count(" ") < LONGEST_COURTESY
-            and ":" not in sentence
-            and (small_talk(sentence) or _COURTESY.match(said))
-        ):
-            kept = kept.replace(sentence, "", 1)
-    kept = re.sub(r" {2,}", " ", _SIGNATURE.sub("", _SALUTATION.sub("", kept.strip()), 1)).strip()
+    pieces = _SENTENCES_AND_GAPS.split(_body(reply.strip()))
+    kept = _without_salutation("".join(piece for piece in pieces if not _is_courtesy(piece)).strip())
+    kept = re.sub(r" {2,}", " ", kept[: _signature_start(kept, 0, len(kept))]).strip()
     return kept[:1].upper() + kept[1:]
 
 
@@ -118,7 +152,7 @@ def match_replies(bot: Responder, answers: Mapping[int, Answer], replies: Sequen
         keys = [
             _key(reply),
             _key(core),
-            *(_key(_SALUTATION.sub("", part)) for part in ([] if core else _SENTENCE.split(reply))),
+            *(_key(_without_salutation(part)) for part in ([] if core else _SENTENCE.split(reply))),
         ]
         if number := next(filter(None, map(by_key.get, keys)), None):
             matched[reply] = number, True

@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from zlib import crc32
 
@@ -16,13 +17,17 @@ from chatbot.formats.logs.log import Log
 from chatbot.formats.logs.reading import read_logs
 from chatbot.knowledge import history
 from chatbot.knowledge.entry import Answer, Entry
-from chatbot.learning.exchanges import names_in
+from chatbot.learning.exchanges import names_in, people_in
+from chatbot.learning.vetting import owners_text
 from chatbot.retrieval.engine import Engine, scratch_responder
 from chatbot.retrieval.index import Index
+from chatbot.retrieval.own_encoders import TUNING
 from chatbot.retrieval.responder import Responder
 from chatbot.text.corpus import sentences
 from chatbot.text.normalize import exact_key
 from chatbot.text.privacy import masked_line
+from chatbot.text.privacy.rare_words import Census, RareWords
+from chatbot.text.privacy.training_text import Turn, impersonal_lines
 
 FEWEST_CASES, HELD_OUT = 20, 1000
 CLEAR_GAIN = 3  # In `merit`; one lucky question gives 2.
@@ -59,14 +64,26 @@ def _split(answers: Sequence[Answer]) -> tuple[list[Entry], list[Case]]:
     return entries, cases
 
 
-def _masked_lines(logs: Sequence[Log]) -> Iterator[str]:
+def _conversations(logs: Sequence[Log]) -> Iterator[list[Turn]]:
     for log in logs:
-        yield from (masked_line(question) for question, _, _, _ in log.own)
+        # The bot's own log does not tell visitors apart, so each day stands for one.
+        yield [(time.partition("T")[0], masked_line(question)) for question, _, _, time in log.own]
         shared = names_in(log, []) if log.other_names else None
         for dialogue in log.dialogues:
-            names = shared or names_in(log, dialogue)
-            yield from (masked_line(message.text, names) for message in dialogue if message.text.strip())
-            yield ""
+            names, people = shared or names_in(log, dialogue), people_in(dialogue)
+            yield [(people[message.speaker], masked_line(message.text, names)) for message in dialogue]
+
+
+def _trainable(entries: Sequence[Entry], answers: Sequence[Answer]) -> dict[str, list[str]]:
+    """Each answer's phrasings. Learned ones lose their rare words, which a review may have let through."""
+    learned = {phrasing for answer in answers for phrasing in answer.learned}
+    rare, census, groups = RareWords(owners_text(answers)), Census(), dict[str, list[str]]()
+    for phrasing in learned:
+        census.add(phrasing, phrasing)
+    for entry in entries:
+        texts = (rare.dropped_from(p, census.shared) if p in learned else p for p in entry.questions)
+        groups.setdefault(entry.answer, []).extend(filter(None, texts))
+    return {answer: texts for answer, texts in groups.items() if texts}
 
 
 def _on_raw_text(model: Model, lines: list[str], device: str) -> Model | None:
@@ -86,26 +103,26 @@ def _on_raw_text(model: Model, lines: list[str], device: str) -> Model | None:
 
 
 def _tuned(
-    bot: Responder, entries: list[Entry], logs: Sequence[Log], device: str, notes: list[str]
+    bot: Responder, entries: list[Entry], answers: Sequence[Answer], logs: Sequence[Log], device: str, notes: list[str]
 ) -> Iterator[Encoder]:
     from chatbot.training.finetune import finetune
 
     assert isinstance(bot.encoder, TokenEncoder)
-    starts, groups = [bot.encoder.model], dict[str, list[str]]()
+    starts = [bot.encoder.model]
     if logs and starts[0].training.get("model") == "distill":
         notes.append("The logs' raw text was not used: that stage is only for encoders trained without a teacher.")
     elif logs:
         try:
-            starts += filter(None, [_on_raw_text(starts[0], list(_masked_lines(logs)), device)])
+            lines = list(impersonal_lines(partial(iter, list(_conversations(logs))), owners_text(answers)))
+            starts += filter(None, [_on_raw_text(starts[0], lines, device)])
         except ChatbotError:
             notes.append("The logs have too little running text to train on.")
-    for entry in entries:
-        groups.setdefault(entry.answer, []).extend(map(bot.clean, entry.questions))
+    groups = [list(map(bot.clean, texts)) for texts in _trainable(entries, answers).values()]
     background = [
         " ".join(line.split()[:12]) for line in sentences([DATA / "reference.txt", DATA / "corpus.txt"]) if line
     ]
     for start in starts:
-        yield encoder_of(finetune(start, list(groups.values()), background, device))
+        yield encoder_of(finetune(start, groups, background, device))
 
 
 def retrain(engine: Engine, log_paths: list[Path], test: Path | None, other: str | None, device: str) -> RetrainReport:
@@ -139,14 +156,15 @@ def retrain(engine: Engine, log_paths: list[Path], test: Path | None, other: str
 
     old = measure(bot.encoder)[0]
     new, encoder, index = max(
-        map(measure, [challenger] if challenger else _tuned(bot, entries, logs, device, notes)),
+        map(measure, [challenger] if challenger else _tuned(bot, entries, answers, logs, device, notes)),
         key=lambda found: merit(found[0]),
     )
     if new.top1 < old.top1 or merit(new) - merit(old) < CLEAR_GAIN:
         return RetrainReport(False, "The new encoder is not clearly better, so the old one stays.", old, new, notes)
-    summary = f"retrain{f' with {Path(other).name}' if other else ''}: top-1 {old.top1:.1%} to {new.top1:.1%}"
+    action = f"retrain with {Path(other).name}:" if other else TUNING
+    summary = f"{action} top-1 {old.top1:.1%} to {new.top1:.1%}"
     with engine.editing() as edit, history.recording(edit.store, summary):
-        engine.adopt(edit.store, encoder, other)
+        engine.encoders.adopt(edit.store, encoder, other)
         edit.vectors_from = index
     return RetrainReport(
         True, "The new encoder is better, and the bot now uses it. `chatbot undo` goes back.", old, new, notes

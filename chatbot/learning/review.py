@@ -1,30 +1,64 @@
 """The owner's decisions on proposals, and feedback on replies."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property
 
 from chatbot.errors import ChatbotError
-from chatbot.knowledge import editing, history, proposals
+from chatbot.knowledge import corrections, editing, history, proposals
 from chatbot.knowledge.proposals import Proposal
-from chatbot.knowledge.settings import BotSettings
 from chatbot.knowledge.store import Store
-from chatbot.retrieval.cleaning import Cleaner
+from chatbot.learning.vetting import impersonal, owners_text
 from chatbot.retrieval.engine import Engine
 from chatbot.retrieval.segment import LONGEST_QUESTION
-from chatbot.text.normalize import exact_key, printable
-from chatbot.text.privacy import mask, masked_line
+from chatbot.text import privacy
+from chatbot.text.normalize import exact_key, printable, squeeze
+from chatbot.text.privacy.rare_words import RareWords
 
 MOST_FEEDBACK = 10_000
 LONGEST_TAUGHT = 10_000
+SHOWN_QUESTIONS = 5  # Of a proposal's questions, the owner is shown this many.
 
 
-def _set_wrong(store: Store, questions: Sequence[str], answer: int, wrong: bool) -> None:
-    settings = BotSettings.read(store)
-    marked = dict(settings.wrong)
-    for text in map(Cleaner(settings.synonyms), questions):
-        marked[text] = sorted({*marked.get(text, []), answer} - (set() if wrong else {answer}))
-    if (marked := {text: ids for text, ids in marked.items() if ids}) != settings.wrong:
-        store.set("wrong", marked)
+class BadFeedback(ChatbotError):
+    """The fault is the visitor's, and the message is fit for them to read."""
+
+
+class _Decisions:
+    """Applies proposals, inside one transaction."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.keepers: dict[str, int] = {}
+
+    @cached_property
+    def rare(self) -> RareWords:
+        return RareWords(owners_text(self.store.answers()))
+
+    def _phrasings(self, item: Proposal, read: int) -> list[str]:
+        """The questions that the owner has `read`; and the others, without their rare words."""
+        unread = (impersonal(question, item.shared, self.rare) for question in item.questions[read:])
+        return [*item.questions[:read], *filter(None, unread)]
+
+    def apply(self, item: Proposal, text: str | None = None, read: int = SHOWN_QUESTIONS) -> None:
+        """`text` is an answer in place of the proposed one."""
+        if item.origin == "reload":  # These were in the bot already.
+            read = len(item.questions)
+        if item.answer_id and text is None:
+            number, phrasings = item.answer_id, self._phrasings(item, read)
+            if item.kind == "wrong":
+                corrections.mark_wrong(self.store, phrasings, self.store.answer(number).id)
+                return
+        else:
+            phrasings = self._phrasings(item, max(read, 1))
+            number = editing.add(self.store, phrasings[:1], text or item.answer).id
+        editing.teach(self.store, number, phrasings)
+        corrections.lift(self.store, phrasings, number)
+        self.keepers |= dict.fromkeys(phrasings, number)
+
+    def finish(self) -> None:
+        editing.release(self.store, self.keepers)
 
 
 class Review:
@@ -36,7 +70,7 @@ class Review:
     def pending(self) -> list[Proposal]:
         """The most asked first. A proposal about a stored answer has that answer's text."""
         with self._engine.snapshot() as store:
-            waiting = proposals.read(store, "status = 'pending'")
+            waiting = proposals.pending(store)
             answers = store.answers_by_id({item.answer_id for item in waiting if item.answer_id})
         for item in waiting:
             if (answer := answers.get(item.answer_id or 0)) and not answer.removed:
@@ -46,33 +80,45 @@ class Review:
         return waiting
 
     @contextmanager
-    def _deciding(self, verb: str, ids: Sequence[int], status: str) -> Iterator[tuple[Store, list[Proposal]]]:
-        summary = f"review: {verb} " + (f"proposal {ids[0]}" if len(ids) == 1 else f"{len(ids)} proposals")
+    def _changing(self, summary: str) -> Iterator[_Decisions]:
         with self._engine.editing() as edit, history.recording(edit.store, summary):
-            items = proposals.read(
-                edit.store, "status = 'pending' AND id IN (SELECT value FROM json_each(?))", str(list(ids))
-            )
+            decisions = _Decisions(edit.store)
+            yield decisions
+            decisions.finish()
+
+    @contextmanager
+    def _deciding(self, verb: str, ids: Sequence[int], status: str) -> Iterator[tuple[_Decisions, list[Proposal]]]:
+        named = f"proposal {ids[0]}" if len(ids) == 1 else f"{len(ids)} proposals"
+        with self._changing(f"review: {verb} {named}") as decisions:
+            items = proposals.pending(decisions.store, ids)
             if missing := set(ids) - {item.id for item in items}:
                 raise ChatbotError(f"there is no pending proposal {min(missing)}; `chatbot review --list` shows them")
-            yield edit.store, items
-            for item in items:
-                item.status = status
-            proposals.write(edit.store, items)
+            yield decisions, items
+            proposals.write(decisions.store, [replace(item, status=status) for item in items])
 
-    def accept(self, *ids: int, answer: str | None = None, question: str | None = None) -> None:
-        """`answer` and `question` replace the proposed texts. Unanswered questions need an `answer`."""
-        with self._deciding("accept", ids, "accepted") as (store, items):
+    def accept(
+        self, *ids: int, answer: str | None = None, question: str | None = None, unread: Collection[int] = ()
+    ) -> None:
+        """`answer` and `question` replace the proposed texts. Unanswered questions need an `answer`.
+
+        A new answer is shown under its first question; the others are only matched. The phrasings of proposals that
+        are accepted `unread` lose their rare words.
+        """
+        with self._deciding("accept", ids, "accepted") as (decisions, items):
             for item in items:
                 if item.needs_text and answer is None:
                     raise ChatbotError(
                         f"proposal {item.id} has no answer, or one with masked parts; write it, or attach a stored one"
                     )
-                self._apply(store, item, [question] if question else item.questions, answer)
+                if question:
+                    decisions.apply(replace(item, questions=[squeeze(question), *item.questions[1:]]), answer)
+                else:
+                    decisions.apply(item, answer, read=0 if item.id in unread else SHOWN_QUESTIONS)
 
-    def attach(self, id: int, answer_id: int) -> None:
+    def attach(self, id: int, answer_id: int, unread: bool = False) -> None:
         """Make the proposal's questions phrasings of a stored answer."""
-        with self._deciding("attach", [id], "accepted") as (store, (item,)):
-            self._apply(store, Proposal("phrasing", [], answer_id=answer_id), item.questions)
+        with self._deciding("attach", [id], "accepted") as (decisions, (item,)):
+            decisions.apply(replace(item, kind="phrasing", answer_id=answer_id), read=0 if unread else SHOWN_QUESTIONS)
 
     def reject(self, *ids: int) -> None:
         """It is not proposed again."""
@@ -89,47 +135,32 @@ class Review:
     def teach(self, question: str, answer: str, owner: bool = False) -> None:
         self._feedback(Proposal("answer", [question], answer), owner)
 
-    def _apply(self, store: Store, item: Proposal, questions: list[str], text: str | None = None) -> None:
-        if item.kind == "wrong" and text is None and item.answer_id:
-            return _set_wrong(store, questions, item.answer_id, wrong=True)
-        if item.answer_id and text is None:
-            editing.teach(store, number := item.answer_id, questions)
-        else:
-            number = editing.add(store, questions, text or item.answer).id
-        _set_wrong(store, questions, number, wrong=False)
-        # Where another answer has the very question, it would still be given first.
-        return editing.release(store, questions, number)
-
     def _feedback(self, item: Proposal, owner: bool) -> None:
-        if not 0 < len(item.questions[0].strip()) <= LONGEST_QUESTION or len(item.answer) > LONGEST_TAUGHT:
-            raise ChatbotError(
+        question = squeeze(printable(item.questions[0]))
+        if not 0 < len(question) <= LONGEST_QUESTION or len(item.answer) > LONGEST_TAUGHT:
+            raise BadFeedback(
                 f"feedback needs a question of up to {LONGEST_QUESTION:,} characters, and an answer of up to "
                 f"{LONGEST_TAUGHT:,}"
             )
-        item.questions = [masked_line(item.questions[0])]
         if owner:
-            with self._engine.editing() as edit, history.recording(edit.store, f"feedback: {item.kind}"):
-                return self._apply(edit.store, item, item.questions)
-        item.answer, item.origin, item.evidence = printable(mask(item.answer)), "feedback", ["a visitor's feedback"]
+            with self._changing(f"feedback: {item.kind}") as decisions:
+                decisions.apply(replace(item, questions=[question]))
+            return
+        item.questions, item.answer = [privacy.masked_line(question)], printable(privacy.mask(item.answer))
+        item.origin, item.evidence = "feedback", ["a visitor's feedback"]
         # It stays out of the history, so that `undo` always reverses the owner's own last change.
         with self._engine.editing(wait=False) as edit:
-            store = edit.store
-            if (
-                item.answer_id
-                and item.kind == "phrasing"
-                and exact_key(item.questions[0]) in map(exact_key, store.answer(item.answer_id).phrasings)
-            ):
-                return None
-            if item.answer_id:
-                store.answer(item.answer_id)
-            alike = (
-                "status != 'accepted' AND kind = ? AND answer_id IS ? AND answer = ? AND questions = ? COLLATE NOCASE"
-            )
-            if same := proposals.read(store, alike, item.kind, item.answer_id, item.answer, item.questions[0]):
-                same[0].absorb(item)
-            elif (
-                store.value("SELECT count(*) FROM proposals WHERE status = 'pending' AND origin = 'feedback'")
-                >= MOST_FEEDBACK
-            ):
-                raise ChatbotError(f"{MOST_FEEDBACK:,} pieces of feedback await review, which is the limit")
-            return proposals.write(store, same[:1] or [item])
+            _queue_feedback(edit.store, item)
+
+
+def _queue_feedback(store: Store, item: Proposal) -> None:
+    if item.answer_id is not None:
+        if (answer := store.live_answer(item.answer_id)) is None:
+            raise BadFeedback(f"there is no answer {item.answer_id}")
+        if item.kind == "phrasing" and exact_key(item.questions[0]) in map(exact_key, answer.phrasings):
+            return
+    if same := proposals.same_as(store, item):
+        same.absorb(item)
+    elif proposals.count_pending(store, "feedback") >= MOST_FEEDBACK:
+        raise BadFeedback(f"{MOST_FEEDBACK:,} pieces of feedback await review, which is the limit")
+    proposals.write(store, [same or item])

@@ -1,17 +1,51 @@
-"""`learn --accept`: take new phrasings without review, but not where the agent seems to have given the wrong answer."""
+"""`learn --accept`: take new phrasings without review, and so without any word that may be one person's own."""
 
-from chatbot.knowledge import editing, proposals
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from chatbot.knowledge import editing
 from chatbot.knowledge.entry import Answer, Entry
 from chatbot.knowledge.proposals import Proposal
 from chatbot.retrieval.engine import scratch_responder
 from chatbot.retrieval.index import Index
 from chatbot.retrieval.responder import Responder
 from chatbot.retrieval.weighing import Verdict
+from chatbot.text.english import FUNCTION_WORDS
+from chatbot.text.markup import readable
 from chatbot.text.normalize import exact_key
+from chatbot.text.privacy import PLACEHOLDER
+from chatbot.text.privacy.rare_words import RareWords, terms_of
 
 # How far the agent's answer may trail the one that the other phrasings point to.
 DOUBT = 0.55
 CLEAR_CASE = 0.3
+KEPT_SHARE = 0.4  # Of the words that carry meaning. With fewer, what is left asks something else.
+
+
+def owners_text(answers: Iterable[Answer]) -> list[str]:
+    return [text for answer in answers for text in (readable(answer.text), *answer.questions)]
+
+
+def _content(text: str) -> set[str]:
+    return {term for term in terms_of(PLACEHOLDER.sub(" ", text)) if " " not in term} - FUNCTION_WORDS
+
+
+def impersonal(question: str, shared: Iterable[str], rare: RareWords) -> str | None:
+    """The question without its rare words; None if too little of it is left."""
+    rest = rare.dropped_from(question, set(shared))
+    if rest == question:
+        return rest
+    return rest if (left := _content(rest)) and len(left) >= KEPT_SHARE * len(_content(question)) else None
+
+
+@dataclass
+class Vetted:
+    """`taken` has the proposals that are settled, those that proved to be known already among them."""
+
+    taken: list[Proposal] = field(default_factory=list)
+    held_back: list[Proposal] = field(default_factory=list)
+    new_phrasings: int = 0
+    index: Index | None = None  # It has the new phrasings' vectors.
 
 
 def _plausible(verdict: Verdict, answer: str) -> bool:
@@ -20,41 +54,48 @@ def _plausible(verdict: Verdict, answer: str) -> bool:
     return best - scores[answer] < DOUBT if answer in scores else best < CLEAR_CASE
 
 
-def accept_phrasings(bot: Responder, answers: dict[int, Answer]) -> tuple[int, int, Index | None]:
-    """Each is asked of a bot that holds all the others. Return how many were taken and held back, and its index."""
-    waiting: dict[int, list[Proposal]] = {}
-    for item in proposals.read(bot.store, "status = 'pending' AND kind = 'phrasing' AND origin = 'log'"):
-        if item.answer_id in answers:
-            waiting.setdefault(item.answer_id, []).append(item)
-    if not waiting:
-        return 0, 0, None
-    entries = [
-        Entry(a.text, [item.questions[0] for item in waiting.get(a.id, ())] + a.phrasings, a.details)
-        for a in answers.values()
-    ]
+def _doubtful(
+    bot: Responder, answers: Mapping[int, Answer], offered: Mapping[int, Sequence[str]]
+) -> tuple[set[tuple[int, str]], Index]:
+    """Each is asked of a bot that holds all the others. Return those that point to another answer, and its index."""
+    entries = [Entry(a.text, [*offered.get(a.id, ()), *a.phrasings], a.details) for a in answers.values()]
     trial = scratch_responder(entries, bot.encoder, bot.index, bot.settings.synonyms)
-    # A scratch bot numbers its answers from 1, in order.
-    asked = [
-        (item, (place, [position]))
-        for place, number in enumerate(answers, 1)
-        for position, item in enumerate(waiting.get(number, ()))
-    ]
-    verdicts = trial.verdicts([item.questions[0] for item, _ in asked], without=[hidden for _, hidden in asked])
-    taken = {exact_key(phrasing) for answer in answers.values() for phrasing in answer.phrasings}
-    judged = [
-        (item, _plausible(verdict, answers[item.answer_id or 0].text))
-        for (item, _), verdict in zip(asked, verdicts, strict=True)
-    ]
-    # Of several answers given to one question, only the commonest can be taken.
-    for item, plausible in sorted(judged, key=lambda pair: -pair[0].count):
-        if plausible and (key := exact_key(item.questions[0])) not in taken:
-            item.status = "accepted"
-            taken.add(key)
+    asked, hidden = [], []
+    for place, number in enumerate(answers, 1):  # A scratch bot numbers its answers from 1, in order.
+        for position, phrasing in enumerate(offered.get(number, ())):
+            asked.append((number, phrasing))
+            hidden.append((place, [position]))
+    verdicts = trial.verdicts([phrasing for _, phrasing in asked], without=hidden)
+    judged = zip(asked, verdicts, strict=True)
+    return {(n, phrasing) for (n, phrasing), verdict in judged if not _plausible(verdict, answers[n].text)}, trial.index
+
+
+def accept_phrasings(bot: Responder, answers: Mapping[int, Answer], waiting: Iterable[Proposal]) -> Vetted:
+    """Teach the bot those of the proposed phrasings that are safe to take."""
+    vetted, rare = Vetted(), RareWords(owners_text(answers.values()))
+    owners = {exact_key(phrasing): answer.id for answer in answers.values() for phrasing in answer.phrasings}
+    candidates: list[tuple[Proposal, int, str]] = []
+    offered: dict[int, dict[str, str]] = {}
+    for item in sorted(waiting, key=lambda item: -item.count):
+        if item.answer_id is None or item.answer_id not in answers:
+            continue
+        if (phrasing := impersonal(item.questions[0], item.shared, rare)) is None:
+            vetted.held_back.append(item)
+        elif owners.get(exact_key(phrasing)) == item.answer_id:
+            vetted.taken.append(item)
         else:
-            item.origin = "unsure"
-    accepted = sum(
-        editing.teach(bot.store, n, [i.questions[0] for i in items if i.status == "accepted"])
-        for n, items in waiting.items()
-    )
-    proposals.write(bot.store, [item for item, _ in judged])
-    return accepted, len(judged) - accepted, trial.index
+            phrasing = offered.setdefault(item.answer_id, {}).setdefault(exact_key(phrasing), phrasing)
+            candidates.append((item, item.answer_id, phrasing))
+    if not candidates:
+        return vetted
+    doubtful, vetted.index = _doubtful(bot, answers, {n: list(by_key.values()) for n, by_key in offered.items()})
+    accepted: dict[int, list[str]] = {}
+    for item, number, phrasing in candidates:
+        # Of several answers given to one question, only the commonest can be taken.
+        if (number, phrasing) not in doubtful and owners.setdefault(exact_key(phrasing), number) == number:
+            vetted.taken.append(item)
+            accepted.setdefault(number, []).append(phrasing)
+        else:
+            vetted.held_back.append(item)
+    vetted.new_phrasings = sum(editing.teach(bot.store, number, new) for number, new in accepted.items())
+    return vetted

@@ -45,6 +45,16 @@ _CLOSINGS = (
 )  # fmt: skip
 
 
+def _without_closings(text: str) -> str:
+    # An index moves, since cutting the text would copy it for each closing.
+    end = len(text)
+    while text.endswith(_CLOSINGS, 0, end):
+        end -= len(next(closing for closing in _CLOSINGS if text.endswith(closing, 0, end)))
+        if text.endswith(" ", 0, end):
+            end -= 1
+    return text[:end]
+
+
 class Cleaner:
     def __init__(self, synonyms: Sequence[Sequence[str]] = ()) -> None:
         groups = [[" ".join(words(term)) for term in group] for group in synonyms]
@@ -59,7 +69,5 @@ class Cleaner:
         """Folded words with single spaces. A text that is all padding stays whole."""
         whole = " ".join(words(text))
         core = whole[opening.end() :] if (opening := _OPENING.match(whole)) else whole
-        while core.endswith(_CLOSINGS):
-            core = core.removesuffix(next(filter(core.endswith, _CLOSINGS))).rstrip()
-        core = core or whole
+        core = _without_closings(core) or whole
         return self.synonym.sub(lambda found: self.usual[found[0]], core) if self.synonym else core

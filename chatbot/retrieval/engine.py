@@ -1,25 +1,21 @@
 """Keeps a store, its encoder and its index in step, across threads and processes."""
 
-import shutil
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from chatbot.encoders import SHIPPED, Encoder, load_encoder
-from chatbot.encoders.base import TokenEncoder
-from chatbot.errors import ChatbotError
-from chatbot.files import replacing
-from chatbot.knowledge import sync
+from chatbot.encoders import Encoder
+from chatbot.errors import ChatbotError, warn
 from chatbot.knowledge.entry import Entry
-from chatbot.knowledge.settings import BotSettings
+from chatbot.knowledge.purging import PurgeReport, purge
+from chatbot.knowledge.quoting import Quotes
 from chatbot.knowledge.store import Store
 from chatbot.retrieval.index import Index, drop_leftovers, index_in_memory, open_index, quiet, update_index
+from chatbot.retrieval.own_encoders import OwnEncoders
 from chatbot.retrieval.responder import Responder
 from chatbot.retrieval.segment import Progress
-
-OWN_ENCODERS = "encoders"
 
 
 @dataclass
@@ -33,62 +29,29 @@ class Edit:
 
 class Engine:
     def __init__(self, folder: Path | None, create: bool = False, progress: Progress = quiet) -> None:
-        self.folder, self.progress = folder, progress
+        self.folder, self.progress = folder and folder.absolute(), progress
         # A bot that is yet to be made gets its files only with its first change.
-        self._store = None if folder and create and not Store.exists(folder) else Store(folder)
+        self.is_unmade = bool(self.folder and create and not Store.exists(self.folder))
+        self._store = None if self.is_unmade else Store(self.folder)
+        self.encoders = OwnEncoders(self.folder)
         self._lock = threading.RLock()
-        self._encoders: dict[str, Encoder] = {}
         self._index: Index | None = None
         self._current: tuple[str, Responder] | None = None
+        self._told_of_repair = False
 
-    @property
-    def store(self) -> Store:
+    def _reader(self) -> Store:
+        """Call it with the lock held."""
+        if self._store and self._store.is_stale:
+            self._store.close()
+            self._store = self._current = None
         self._store = self._store or Store(self.folder)
         return self._store
-
-    def encoder_place(self, store: Store) -> str:
-        """What `load_encoder` takes to open this bot's encoder."""
-        name = BotSettings.read(store).encoder
-        return (
-            str(self.folder.resolve() / OWN_ENCODERS / Path(name).name)
-            if self.folder and name.startswith(OWN_ENCODERS + "/")
-            else name
-        )
-
-    def encoder(self, store: Store) -> Encoder:
-        name = BotSettings.read(store).encoder
-        if name not in self._encoders:
-            self._encoders[name] = load_encoder(self.encoder_place(store))
-        return self._encoders[name]
-
-    def adopt(self, store: Store, encoder: Encoder, name: str | None) -> None:
-        """Make this the bot's encoder. One from a folder is copied in, so that the bot can be moved."""
-        stored = name or ""
-        if name is None or name.startswith(OWN_ENCODERS + "/") or (name not in SHIPPED and Path(name).is_dir()):
-            stored = f"{OWN_ENCODERS}/{encoder.fingerprint}"
-            if self.folder and not (self.folder / stored).exists():
-                with replacing(self.folder / stored) as draft:
-                    if isinstance(encoder, TokenEncoder):
-                        encoder.model.write(draft)
-                    else:
-                        shutil.copytree(str(name), draft)
-        self._encoders[stored] = encoder
-        store.set("encoder", stored)
-
-    def start_with(self, store: Store, encoder: Encoder, name: str, dry_run: bool) -> None:
-        """Choose a new bot's encoder. One that has answers keeps its own."""
-        if store.value("SELECT 1 FROM answers") and self.encoder(store).fingerprint != encoder.fingerprint:
-            raise ChatbotError(
-                f"{store.name}: a load never changes a bot's encoder; use `chatbot retrain --encoder {name}`"
-            )
-        if not dry_run:
-            self.adopt(store, encoder, name)
 
     @contextmanager
     def snapshot(self) -> Iterator[Store]:
         """The knowledge as it stands, without loading the encoder or the index."""
-        with self._lock, self.store.reading():
-            yield self.store
+        with self._lock, (store := self._reader()).reading():
+            yield store
 
     @contextmanager
     def responder(self) -> Iterator[Responder]:
@@ -96,39 +59,46 @@ class Engine:
         with self._lock:
             # A second try covers files that a writer has just replaced; the third follows a repair.
             for attempt in range(3):
-                with self.store.reading():
-                    if responder := self._refresh(in_memory=attempt == 2):
+                with (store := self._reader()).reading():
+                    if responder := self._refresh(store, in_memory=attempt == 2):
                         yield responder
                         return
                 if attempt == 1:
-                    with suppress(ChatbotError), self.editing(wait=False):
-                        pass
+                    self._repair()
 
-    def _refresh(self, in_memory: bool) -> Responder | None:
-        revision = self.store.value("SELECT revision FROM state")
+    def _repair(self) -> None:
+        try:
+            with self.editing(wait=False):
+                pass
+        except ChatbotError as error:
+            if not self._told_of_repair:
+                self._told_of_repair = True
+                warn(f"The search index cannot be rebuilt on disk ({error}), so one is built in memory at each start.")
+
+    def _refresh(self, store: Store, in_memory: bool) -> Responder | None:
+        revision = store.revision()
         if self._current is None or self._current[0] != revision:
-            encoder = self.encoder(self.store)
-            index = open_index(self.store, encoder, self._index)
+            encoder = self.encoders.current(store)
+            index = open_index(store, encoder, self._index)
             if index is None and not in_memory:
                 return None
-            self._index = index or index_in_memory(self.store, encoder)
-            self._current = revision, Responder(self.store, encoder, self._index)
+            self._index = index or index_in_memory(store, encoder)
+            self._current = revision, Responder(store, encoder, self._index)
         return self._current[1]
 
     @contextmanager
     def _writer(self, dry_run: bool) -> Iterator[Store]:
         if self.folder is None:
             with self._lock:
-                yield self.store
+                yield self._reader()
         else:  # A connection of its own, so that this process's readers keep answering.
-            with closing(
-                Store(None if dry_run and not Store.exists(self.folder) else self.folder, create=True)
-            ) as store:
+            nowhere = dry_run and self.is_unmade and not Store.exists(self.folder)
+            with closing(Store(None if nowhere else self.folder, create=self.is_unmade)) as store:
                 yield store
 
     def working_responder(self, store: Store) -> Responder:
         """A responder inside `editing`, on the state before any change made there."""
-        encoder = self.encoder(store)
+        encoder = self.encoders.current(store)
         return Responder(store, encoder, open_index(store, encoder, self._index) or index_in_memory(store, encoder))
 
     @contextmanager
@@ -143,15 +113,33 @@ class Engine:
             try:
                 with store.writing(wait):
                     yield edit
-                    encoder = self.encoder(store)
+                    encoder = self.encoders.current(store)
                     old = edit.vectors_from or open_index(store, encoder, self._index)
                     index = update_index(store, encoder, old, self.progress, edit.erasing or bool(edit.vectors_from))
-                self._index = index
+                self._index, self.is_unmade = index, False
             finally:
                 with suppress(ChatbotError), store.locked(wait=edit.erasing):
                     drop_leftovers(store)
+                    if edit.erasing:
+                        self.encoders.drop_unused(store)
             if edit.erasing:
                 store.scrub()
+
+    def purge(self, targets: Sequence[int | str], log: Callable[[Quotes], bool] | None) -> PurgeReport:
+        """`log` erases what it is given from the bot's chat log, and says whether it found any."""
+        report = PurgeReport()
+        with self.editing() as edit:
+            edit.erasing = True
+            for target in targets:
+                found = purge(edit.store, target, report)
+                found |= self.encoders.erase_words(edit.store, report.rare_words)
+                found |= bool(log and log(report.quotes))
+                if not found:
+                    kind = "answer" if isinstance(target, int) else "text"
+                    raise ChatbotError(f"{edit.store.name}: found no {kind} {target!r} to purge")
+            if self.encoders.undo_tuning(edit.store, report.answers):
+                report.notes.append("The encoder had been tuned on it, and is untuned again; run `chatbot retrain`.")
+        return report
 
     def close(self) -> None:
         with self._lock:
@@ -170,7 +158,7 @@ def scratch_responder(
     """A throwaway bot in memory, to try something out on."""
     store = Store(None)
     with store.writing():
-        sync.insert(store, entries, None)
+        store.insert(entries)
         store.set("synonyms", synonyms)
         if caution:
             store.set("caution", caution)

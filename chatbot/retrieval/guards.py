@@ -12,6 +12,7 @@ from chatbot.text.normalize import is_unspaced
 FEW_PHRASINGS = 3
 LIGHT = 0.58  # The weight of the commonest two hundred words, such as "now" and "then".
 SYNONYM = 0.2  # A word that misses less weight than this has its counterpart.
+LONGEST_COMPARED = 100  # Comparing two spellings takes time that grows with the square of their length.
 
 
 def are_twins(one: Reading, other: Reading) -> bool:
@@ -124,4 +125,5 @@ def swaps_a_word(asked: Reading, known: Sequence[Reading], leftovers: Leftovers)
         at and text.words[at - 1] in lexicon.BEFORE_A_VERB for text, at in ((asked, ours[0]), (stored, theirs[0]))
     )
     is_light = asked.weights[asked.stems[ours[0]]] < LIGHT
-    return not is_verb and not is_light and SequenceMatcher(None, one, other).ratio() < 0.8
+    spellings = SequenceMatcher(None, one[:LONGEST_COMPARED], other[:LONGEST_COMPARED])
+    return not is_verb and not is_light and spellings.ratio() < 0.8

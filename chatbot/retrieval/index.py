@@ -4,7 +4,6 @@ A writer builds the segments inside its transaction and records their names in t
 change at the same instant. Files that the database does not name are leftovers.
 """
 
-import json
 import os
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -21,7 +20,7 @@ from chatbot.retrieval.cleaning import Cleaner
 from chatbot.retrieval.segment import ANSWER, PROSE, TOPIC, Progress, Segment, topic_digest
 from chatbot.retrieval.segment_files import open_segment
 
-VERSION = 1  # Raise it when cleaning, sketches or segments change; bots then rebuild their index.
+VERSION = 2  # Raise it when cleaning, sketches or segments change; bots then rebuild their index.
 FOLDER = "index"
 ALWAYS_REBUILT = 2000
 MOST_RECENT, RECENT_SHARE = 10_000, 0.05
@@ -87,12 +86,12 @@ class Index:
 
 
 def _touched(store: Store) -> np.ndarray:
-    return np.array([number for (number,) in store.execute("SELECT id FROM touched ORDER BY id")], np.int64)
+    return np.array(store.touched(), np.int64)
 
 
 def open_index(store: Store, encoder: Encoder, held: Index | None) -> Index | None:
     """The index that the database names, reusing what `held` has open; None if it is lost, damaged or stale."""
-    record = json.loads(store.value("SELECT search_index FROM state") or "{}")
+    record = store.index_record()
     if record.get("made_with") != [VERSION, encoder.fingerprint]:
         return None
     segments = []
@@ -131,10 +130,9 @@ def update_index(
     if old and unchanged and not whole and old.record["synonyms"] == synonyms:
         return old
     if old and not whole and len(old.base) > ALWAYS_REBUILT and old.record["synonyms"] == synonyms:
-        since = "NOT removed AND id IN (SELECT id FROM touched UNION SELECT id FROM answers WHERE id > ?)"
         allowed = min(MOST_RECENT, RECENT_SHARE * len(old.base))
         if len(outdated) + store.last_answer() - old.record["last_answer"] <= allowed:
-            changed = list(store.answers(since, old.record["last_answer"]))
+            changed = store.answers_touched_or_after(old.record["last_answer"])
             dropped = np.isin(old.base.rows[:, ANSWER], outdated).sum()
             changed = changed if dropped + sum(len(answer.phrasings) for answer in changed) <= allowed else None
     if old and changed is not None:
@@ -143,14 +141,14 @@ def update_index(
     else:
         base = build_segment(store.answers(), encoder, clean, old.segments if old else [], None, folder, progress)
         index = Index(base, record={**record, "base": name, "recent": None, "last_answer": store.last_answer()})
-        store.execute("DELETE FROM touched")
-    store.execute("UPDATE state SET search_index = ?", [json.dumps(index.record)])
+        store.forget_touched()
+    store.set_index_record(index.record)
     return index
 
 
 def drop_leftovers(store: Store) -> None:
     """Delete index files that the database does not name. Call it inside `store.locked()`."""
-    record = json.loads(store.value("SELECT search_index FROM state") or "{}")
+    record = store.index_record()
     for path in (store.folder / FOLDER).glob("*") if store.folder else ():
         if path.name not in (record.get("base"), record.get("recent")) and len(path.name) == 16 and path.name.isalnum():
             delete(path)

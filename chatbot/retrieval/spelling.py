@@ -1,5 +1,7 @@
 """Mend typos with the words of the stored questions."""
 
+from collections.abc import Mapping
+
 from chatbot.retrieval.index import Index
 from chatbot.retrieval.lexical import FIRST_DENSE_SCRIPT
 from chatbot.text import english
@@ -21,7 +23,7 @@ def _neighbours(word: str) -> list[str]:
     return found
 
 
-def mend(text: str, index: Index) -> str:
+def mend(text: str, index: Index, synonyms: Mapping[str, str]) -> str:
     """Replace words that are neither English nor the bot's with a word of the bot's that is one slip away."""
     found = text.split()
     # Without a word list for the language, only a long word is safe to call misspelt.
@@ -35,7 +37,7 @@ def mend(text: str, index: Index) -> str:
         return text
     mended = {}
     for word in [word for word, count in zip(odd, index.frequency(odd), strict=True) if not count][:MOST_MENDED]:
-        neighbours = _neighbours(word)
+        neighbours = [synonyms.get(neighbour, neighbour) for neighbour in _neighbours(word)]
         if (counts := index.frequency(neighbours)).any():
             mended[word] = neighbours[counts.argmax()]
     return " ".join(mended.get(word, word) for word in found)

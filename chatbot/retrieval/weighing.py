@@ -24,6 +24,7 @@ class Verdict:
     guards: dict[int, str | None] = field(default_factory=dict)
     evidence: dict[str, float] = field(default_factory=dict)
     exact: bool = False
+    runner_up: bool = False  # The owner has ruled out the answer that ranked first.
     note: str | None = None
 
 
@@ -41,7 +42,7 @@ def weigh(
     aligner: Aligner,
     read: Callable[[str], Reading],
 ) -> Verdict:
-    closest = {match.answer: read(answers[match.answer].phrasings[match.position]) for match in matches}
+    closest = {match.answer: read(answers[match.answer].phrasing(match.position)) for match in matches}
     alignment = aligner.align(asked, list(closest.values()), setting.foreign)
     weight, typical = min(setting.lexical, COVERAGE_WEIGHT), sum(alignment.covered) / len(matches)
     lifts = {number: weight * (covered - typical) for number, covered in zip(closest, alignment.covered, strict=True)}

@@ -16,6 +16,10 @@ _ACCENT = re.compile("[\u0300-\u036f]")
 _APOSTROPHE = re.compile("[‘’´ʼ]")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))")
+# Unicode sorts a run of combining marks in quadratic time. No writing has a long one, so only its start is kept.
+_LONGEST_MARK_RUN = 200
+_MARK_OR_SYMBOL = r"(?:[^\w\x00-\x7f]|[\uff9e\uff9f])"
+_MARK_RUN = rf"(?<!{_MARK_OR_SYMBOL})({_MARK_OR_SYMBOL}{{{_LONGEST_MARK_RUN}}}){_MARK_OR_SYMBOL}+"
 _CLOSING = " ?!.,;:…。、؟।"
 
 
@@ -27,7 +31,10 @@ def lower(text: str) -> str:
     """Lower case, with one spelling for each letter and apostrophe."""
     if text.isascii():
         return text.lower()
-    return unicodedata.normalize("NFKC", _APOSTROPHE.sub("'", _INVISIBLE.sub("", text))).lower()
+    text = _APOSTROPHE.sub("'", _INVISIBLE.sub("", text))
+    if len(text) > _LONGEST_MARK_RUN:
+        text = re.sub(_MARK_RUN, r"\1", text)
+    return unicodedata.normalize("NFKC", text).lower()
 
 
 def fold(text: str) -> str:

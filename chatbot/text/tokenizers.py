@@ -1,7 +1,7 @@
 """Text to token ids, as SentencePiece pieces or as whole words."""
 
 import io
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Self
 
@@ -13,6 +13,8 @@ from chatbot.text.phrases import Joins, pair_keys
 
 BYTE_PIECES = 256
 LONGEST_UNSPACED_WORD = 4
+_PIECE_FIELD = 0x0A  # In SentencePiece's protobuf, this byte and a length come before each piece's text.
+_DIGITS_AS_CAPITALS = str.maketrans("0123456789", "GHIJKLMNOP")
 
 
 class Pieces:
@@ -64,6 +66,20 @@ class Pieces:
     def is_known(self, ids: Sequence[int]) -> bool:
         """Whether a word was spelt without falling back on bytes."""
         return bool(ids) and min(ids) > BYTE_PIECES
+
+    @staticmethod
+    def spells(token: str, words: Collection[str]) -> bool:
+        return token.removeprefix("▁") in words
+
+    def erased(self, ids: Iterable[int]) -> Self:
+        """These pieces, of four bytes or more, become capitals, which no folded text has."""
+        data = self.data
+        for number in ids:
+            piece = self.vocabulary[number].encode()
+            filler = f"{number:X}".translate(_DIGITS_AS_CAPITALS).ljust(len(piece), "Z").encode()
+            field = bytes([_PIECE_FIELD, len(piece)])
+            data = data.replace(field + piece, field + filler, 1)
+        return type(self)(data)
 
 
 class Words:
@@ -124,6 +140,19 @@ class Words:
 
     def is_known(self, ids: Sequence[int]) -> bool:
         return bool(ids)
+
+    @staticmethod
+    def spells(token: str, words: Collection[str]) -> bool:
+        """It is one of the words, or a phrase with one in it."""
+        return any(part in words for part in fold(token).split("_"))
+
+    def erased(self, ids: Iterable[int]) -> Self:
+        """These words become names that no text can spell."""
+        vocabulary = list(self.vocabulary)
+        for number in ids:
+            vocabulary[number] = f"<{number}>"
+        _, gap, passes = self.data.partition(b"\n\n")
+        return type(self)("\n".join(vocabulary).encode() + gap + passes)
 
 
 Tokenizer = Pieces | Words

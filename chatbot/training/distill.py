@@ -13,7 +13,7 @@ from chatbot.encoders import encoder_of
 from chatbot.encoders.base import MAX_TOKENS, unit
 from chatbot.encoders.folder import Model
 from chatbot.encoders.pretrained import load_sentence_transformer
-from chatbot.text.corpus import sentences
+from chatbot.text.privacy.training_text import training_sentences
 from chatbot.training import teacher
 from chatbot.training.descent import NetworkTrainer
 from chatbot.training.networks import AverageNetwork, GruNetwork, Padded, pad_lists
@@ -79,7 +79,8 @@ class Distillation(NetworkTrainer):
         load = partial(load_sentence_transformer, name, cluster.device)
 
         def label() -> list[teacher.Chunk]:
-            return teacher.label(lambda: filter(None, sentences(self.job.files)), name, load, self.job.labels)
+            read = partial(training_sentences, self.job.files, self.job.settings.public)
+            return teacher.label(lambda: filter(None, read()), name, load, self.job.labels)
 
         chunks = label() if cluster.leads_node else None
         cluster.add_up(0)

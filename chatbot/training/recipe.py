@@ -102,7 +102,7 @@ def build(text: Path, work: Path, out: Path, recipe: Recipe, device: str = "auto
         return str(work / name)
 
     mixed = [*files["titles"], *files["questions"], *files["turns"], files["prose"][0]]
-    table = stage("1-sgns", Settings("sgns", dim=recipe.dim, epochs=5, pieces=recipe.pieces), mixed)
+    table = stage("1-sgns", Settings("sgns", dim=recipe.dim, epochs=5, pieces=recipe.pieces, public=True), mixed)
     gru = stage("2-skipthought", Settings("skipthought", start=table, epochs=1), [running])
     students = {
         "sgns": Settings("distill", start=table, teacher=teacher, epochs=recipe.table_epochs, pairs=recipe.table_pairs),

@@ -64,6 +64,7 @@ class Settings:
     mode: str | None = None
     direct: bool = False
     decay: float | None = None
+    public: bool = False
 
     def __post_init__(self) -> None:
         for name, (low, high) in RANGES.items():

@@ -11,7 +11,7 @@ import safetensors.numpy
 from chatbot.encoders.folder import TOKENIZERS, Arrays, write_arrays
 from chatbot.errors import ChatbotError
 from chatbot.files import delete, replacing
-from chatbot.text.corpus import sentences
+from chatbot.text.privacy.training_text import training_sentences
 from chatbot.text.tokenizers import Tokenizer
 from chatbot.training.settings import Settings, flag
 from chatbot.training.tokenizing import TooLittleText, tokenize
@@ -51,7 +51,7 @@ class Workspace:
             if stale.name != "labels":
                 delete(stale)
         try:
-            tokenizer = tokenize(sentences(files), self.tokens, settings, inherited)
+            tokenizer = tokenize(training_sentences(files, settings.public), self.tokens, settings, inherited)
         except TooLittleText as error:
             raise ChatbotError(f"{', '.join(map(str, files[:3])) or 'no text files'}: {error}") from None
         (self.folder / tokenizer.file_name).write_bytes(tokenizer.data)

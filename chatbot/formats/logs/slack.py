@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterable
-from html import unescape
 from pathlib import PurePosixPath
 from typing import Any
 
 from chatbot.errors import ChatbotError
 from chatbot.formats.data import parse_json, records
 from chatbot.formats.logs.log import Log, Message
+from chatbot.text.markup.tags import unescape
 
 SPOKEN = {None, "thread_broadcast", "file_share", "me_message", "bot_message"}
 DAY = re.compile(r"\d{4}-\d\d-\d\d\.json")

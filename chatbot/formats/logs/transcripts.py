@@ -1,10 +1,10 @@
 """Logs as a table: a message a row, in order or linked by replies; or an exchange a row."""
 
 import re
-from html import unescape
 
 from chatbot.formats.fields import plain_name
 from chatbot.formats.logs.log import SILENT_ROLES, Log, Message, role_of
+from chatbot.text.markup.tags import unescape
 
 COLUMNS = {
     "text": r"(?:message |chat )?(?:text|message|content|body|utterance)|nachricht",

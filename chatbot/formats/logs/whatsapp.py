@@ -17,18 +17,30 @@ _NOT_WRITTEN = re.compile(
 )
 
 
+def _join_lines(continued: list[tuple[Message, list[str]]]) -> None:
+    """Adding to a message a line at a time would copy it each time."""
+    for message, lines in continued:
+        message.text = "\n".join([message.text, *lines])
+
+
 def read_whatsapp(log: Log, lines: list[str]) -> None:
     dialogue: list[Message] = []
+    continued: list[tuple[Message, list[str]]] = []
+    further_lines: list[str] = []
     current = None
     for number, line in enumerate(lines, 1):
         if stamped := _STAMPED.match(line.lstrip("\u200e")):
             spoken = _SPOKEN.match(stamped[2])
             current = spoken and Message(spoken[1].strip("\u200e\u202a\u202c~\u202f "), spoken[2], None, stamped[1])
-            dialogue += [current] if current else []
+            if current:
+                dialogue.append(current)
+                further_lines = []
+                continued.append((current, further_lines))
         elif current:
-            current.text += "\n" + line
+            further_lines.append(line)
         elif line.strip() and not dialogue:
             log.skipped.append(f"line {number}: no date and speaker")
+    _join_lines(continued)
     for message in dialogue:
         message.text = (
             ""
@@ -41,13 +53,18 @@ def read_whatsapp(log: Log, lines: list[str]) -> None:
 def read_transcript(log: Log, lines: list[str]) -> None:
     """A blank line ends a conversation."""
     log.dialogues.append([])
+    continued: list[tuple[Message, list[str]]] = []
+    further_lines: list[str] = []
     for line in lines:
         if (spoken := _SPOKEN.match(line)) and spoken[1].count(" ") < 3 and not spoken[2].startswith("//"):
-            log.dialogues[-1].append(Message(spoken[1].strip(), spoken[2], role_of(spoken[1])))
+            message, further_lines = Message(spoken[1].strip(), spoken[2], role_of(spoken[1])), []
+            log.dialogues[-1].append(message)
+            continued.append((message, further_lines))
         elif log.dialogues[-1] and line.strip():
-            log.dialogues[-1][-1].text += "\n" + line
+            further_lines.append(line)
         elif log.dialogues[-1]:
             log.dialogues.append([])
+    _join_lines(continued)
 
 
 def read_lines(log: Log, text: str) -> None:
@@ -56,5 +73,5 @@ def read_lines(log: Log, text: str) -> None:
     speakers = [spoken[1] for line in opening if (spoken := _SPOKEN.match(line))]
     if any(map(_STAMPED.match, opening)):
         read_whatsapp(log, lines)
-    elif 2 * len(speakers) > len(opening) and len(set(speakers)) <= max(2, len(speakers) // 2):
+    elif 2 * len(speakers) > len(opening) and len(set(speakers)) <= max(2, len(speakers) // 2 + 1):
         read_transcript(log, lines)

@@ -1,10 +1,6 @@
-"""The database's format. To change it, append a migration and add a bot of the new version to the test fixtures."""
+"""The first format. Phrasings are one a line. `seen` has digests of the log entries read."""
 
-import sqlite3
-
-MIGRATIONS = [
-    # 1. Phrasings are one a line. `seen` has digests of the log entries read. Journalled tables have a key named `id`.
-    """
+SCRIPT = """
     CREATE TABLE sources (id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT NOT NULL);
     CREATE TABLE answers (
         id INTEGER PRIMARY KEY AUTOINCREMENT, text TEXT NOT NULL, questions TEXT NOT NULL,
@@ -29,19 +25,4 @@ MIGRATIONS = [
         answer_id INTEGER, count INTEGER NOT NULL, origin TEXT NOT NULL, evidence TEXT NOT NULL, status TEXT NOT NULL
     );
     CREATE TABLE seen (id INTEGER PRIMARY KEY)
-    """,
-]
-JOURNALLED = ("sources", "answers", "settings", "proposals", "seen")
-
-
-def version(connection: sqlite3.Connection) -> int:
-    return connection.execute("PRAGMA user_version").fetchone()[0]
-
-
-def migrate(connection: sqlite3.Connection) -> None:
-    """Bring the format up to date, inside the caller's transaction."""
-    done = version(connection)
-    for number, script in enumerate(MIGRATIONS[done:], done + 1):
-        for statement in script.split(";"):
-            connection.execute(statement)
-        connection.execute(f"PRAGMA user_version = {number}")
+"""

@@ -1,0 +1,72 @@
+"""`chatbot load`: read the files, then apply them in one transaction."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from chatbot.encoders import load_encoder
+from chatbot.errors import ChatbotError
+from chatbot.files import collector_paused
+from chatbot.formats.reading import read_files
+from chatbot.knowledge import history
+from chatbot.knowledge.entry import Choice
+from chatbot.knowledge.reloading import loading
+from chatbot.knowledge.reloading.report import FileReport, LoadReport
+from chatbot.knowledge.store import Store
+from chatbot.retrieval.engine import Engine
+
+NAMED = 3
+
+
+def _source(store: Store, file: str) -> int:
+    if source := loading.find_source(store.sources(), file):
+        return source
+    loaded = ", ".join(list(store.sources().values())[:20]) or "none"
+    raise ChatbotError(f"--replace {file}: that is not one of the bot's files; it has {loaded}")
+
+
+def _remembered_columns(engine: Engine, paths: Sequence[Path], replace: str | None) -> dict[str, Choice]:
+    if engine.is_unmade and not replace:
+        return {}
+    with engine.snapshot() as store:
+        columns = store.source_columns()
+        if replace and (inherited := columns.get(store.sources()[_source(store, replace)])):
+            columns.setdefault(str(paths[0].resolve()), inherited)
+        return columns
+
+
+def _summary(paths: Sequence[Path], reports: Sequence[FileReport]) -> str:
+    names = [path.resolve().name for path in paths[:NAMED]] + (["…"] if len(paths) > NAMED else [])
+    totals = (f"{sum(getattr(report, kind) for report in reports)} {kind}" for kind in ("added", "changed", "removed"))
+    return f"load {', '.join(names)}: {', '.join(totals)}"
+
+
+def load(
+    engine: Engine,
+    paths: Sequence[Path],
+    columns: Choice,
+    *,
+    encoder: str | None,
+    replace: str | None,
+    dry_run: bool,
+    confirm: Callable[[FileReport], bool],
+) -> LoadReport:
+    if replace and (len(paths) != 1 or paths[0].is_dir()):
+        raise ChatbotError("--replace goes with one file, which takes the other's place")
+    folders = [path.resolve() for path in paths if path.is_dir()]
+    with collector_paused():
+        documents, notes = read_files(paths, columns, _remembered_columns(engine, paths, replace))
+        chosen = load_encoder(encoder) if encoder else None
+        with engine.editing(dry_run=dry_run) as edit:
+            if chosen and encoder:
+                engine.encoders.check_unchanged(edit.store, chosen, encoder)
+                if not dry_run:
+                    engine.encoders.adopt(edit.store, chosen, encoder)
+            with history.recording(edit.store, "load") as change:
+                reports = loading.load(
+                    edit.store, documents, folders, _source(edit.store, replace) if replace else None
+                )
+                change.summary = _summary(paths, reports)
+            for report in reports:
+                if report.drastic and not dry_run and not confirm(report):
+                    raise ChatbotError(f"{report.path}: {report.warning}; nothing was changed. Confirm with --yes")
+    return LoadReport(reports, notes)

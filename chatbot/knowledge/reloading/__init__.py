@@ -1,0 +1,1 @@
+"""Bring a bot into line with its files, keeping ids, added and learned phrasings, and the owner's edits."""

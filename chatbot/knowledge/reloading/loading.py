@@ -1,0 +1,127 @@
+"""Decide what each file is to the bot: new, loaded before, a renamed one, a replacement or its own export."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from chatbot.errors import ChatbotError
+from chatbot.knowledge.entry import Choice, Document, Entry
+from chatbot.knowledge.reloading.own_export import ExportLoad
+from chatbot.knowledge.reloading.report import FileReport
+from chatbot.knowledge.reloading.rows import merge_rows
+from chatbot.knowledge.reloading.source_file import Reload
+from chatbot.knowledge.reloading.stamps import own_export
+from chatbot.knowledge.seals import Seals
+from chatbot.knowledge.store import Store
+from chatbot.text.normalize import exact_key
+
+MOST = 0.5
+
+
+def find_source(sources: Mapping[int, str], file: str | os.PathLike[str]) -> int | None:
+    """A loaded file, by its path; or by its bare name, if only one has that."""
+    by_path = [source for source, path in sources.items() if path == os.path.realpath(file)]
+    by_name = [source for source, path in sources.items() if Path(path).name == os.fspath(file)]
+    found = by_path or by_name
+    return found[0] if len(found) == 1 else None
+
+
+def _is_gone(path: str) -> bool:
+    """A copy of a bot knows its files by name alone."""
+    return not Path(path).is_absolute() or not Path(path).exists()
+
+
+def _rows(entries: Iterable[Entry]) -> set[tuple[str, str]]:
+    return {(exact_key(question), entry.answer) for entry in entries for question in entry.questions}
+
+
+class _GoneFiles:
+    """The loaded files that are no longer where they were."""
+
+    def __init__(self, store: Store, paths: dict[int, str]) -> None:
+        self.store, self.paths = store, paths
+        self.rows: dict[int, set[tuple[str, str]]] = {}
+
+    def take_renamed(self, entries: Sequence[Entry]) -> int | None:
+        """The one that is surely these entries' file: most of each one's questions and answers are the other's."""
+        if not self.paths:
+            return None
+        ours = _rows(entries)
+        for source in self.paths.keys() - self.rows.keys():
+            self.rows[source] = _rows(answer.in_file for answer in self.store.answers_of(source))
+        best = max(self.paths, key=lambda source: len(ours & self.rows[source]))
+        if len(ours & self.rows[best]) <= MOST * max(len(ours), len(self.rows[best])):
+            return None
+        del self.paths[best]
+        return best
+
+
+def unload(store: Store, source: int, report: FileReport) -> None:
+    """Remove a file's answers."""
+    Reload(store, source, store.answers_of(source), [], report).apply()
+    store.delete_source(source)
+
+
+def _note_clashes(store: Store, reports: Mapping[int | None, FileReport]) -> None:
+    paths, first = store.sources(), dict[str, tuple[str, int | None, str]]()
+
+    def origin(source: int | None, place: str) -> str:
+        return f"{Path(paths[source]).name} {place}" if source else "added by hand"
+
+    for questions, text, source, place in store.searched_questions():
+        for question in filter(None, questions.split("\n")):
+            first_text, first_source, first_place = first.setdefault(exact_key(question), (text, source, place))
+            if first_text != text and (report := reports.get(source) or reports.get(first_source)):
+                report.notes.append(
+                    f'"{question}" has two answers ({origin(first_source, first_place)}; {origin(source, place)}): '
+                    "both are kept, and the first is given"
+                )
+                if source and first_source and source != first_source:
+                    report.clashes_with = paths[first_source if source in reports else source]
+
+
+def _load_file(
+    store: Store, document: Document, entries: Sequence[Entry], source: int | None, replaced: int | None
+) -> tuple[int, FileReport]:
+    report = FileReport.of(document)
+    report.replaces = store.source_path(replaced)
+    earlier = list(dict.fromkeys(filter(None, (source, replaced))))
+    stored = [answer for number in earlier for answer in store.answers_of(number)]
+    columns_unknown = source is not None and document.path not in store.source_columns()
+    kept = store.save_source(source or replaced, document.path, document.columns)
+    Reload(store, kept, stored, entries, report).apply()
+    if replaced not in (None, kept):
+        store.delete_source(replaced)
+    if columns_unknown and document.has_spare_columns and document.columns == Choice():
+        report.columns_in_doubt = report.changed > MOST * len(stored)
+    return kept, report
+
+
+def load(
+    store: Store, documents: Sequence[Document], folders: Sequence[Path] = (), replaced: int | None = None
+) -> list[FileReport]:
+    """Apply the documents. Files that have vanished from one of the `folders` lose their rows too.
+
+    `replaced` is the source whose place the one document takes.
+    """
+    known, seals = {path: source for source, path in store.sources().items()}, Seals(store)
+    gone = _GoneFiles(store, {source: path for path, source in known.items() if _is_gone(path) and source != replaced})
+    reports, by_source = list[FileReport](), dict[int | None, FileReport]()
+    for document in documents:
+        source = known.get(document.path)
+        if export := own_export(store, document.entries):
+            if replaced:
+                raise ChatbotError(f"{document.path}: this is the bot's own export; load it without --replace")
+            source, report = None, ExportLoad(store, document, export, seals).apply()
+        else:
+            entries = list(map(seals.redacted, merge_rows(document.entries)))
+            earlier = replaced if source or replaced else gone.take_renamed(entries)
+            source, report = _load_file(store, document, entries, source, earlier)
+        reports.append(report)
+        by_source[source] = report
+    for source, path in gone.paths.items():
+        if any(Path(path).is_relative_to(folder) for folder in folders):
+            reports.append(FileReport(path, notes=["the file is gone"]))
+            unload(store, source, reports[-1])
+    _note_clashes(store, by_source)
+    return reports

@@ -1,0 +1,49 @@
+"""Group a file's rows into answers."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from chatbot.knowledge.entry import PLAIN, Entry, is_bare_verdict
+
+
+def joined(rows: Sequence[Entry]) -> Entry:
+    """The first row, with the phrasings of all."""
+    questions = dict.fromkeys(question for row in rows for question in row.questions)
+    learned = dict.fromkeys(phrasing for row in rows for phrasing in row.learned if phrasing not in questions)
+    return replace(rows[0], questions=list(questions), learned=tuple(learned))
+
+
+def merge_rows(rows: Iterable[Entry]) -> list[Entry]:
+    """Rows that share an answer become one entry, unless it is only "Yes" or "No"."""
+    firsts: dict[object, Entry] = {}
+    groups: dict[object, list[Entry]] = {}
+    for row in rows:
+        key: object = row.answer if row.details is PLAIN or row.details == PLAIN else (row.answer, row.details)
+        if is_bare_verdict(row.answer):
+            key = key, row.stamp or row.phrasings[0]
+        first = firsts.setdefault(key, row)
+        if first is not row:
+            groups.setdefault(key, [first]).append(row)
+        elif len(row.questions) > 1 or row.learned:
+            groups[key] = [row]
+    return list((firsts | {key: joined(group) for key, group in groups.items()}).values())
+
+
+def keep_apart(old: Sequence[Entry], new: Sequence[Entry]) -> list[Entry]:
+    """Stored answers whose texts have come to be equal, as two prices may, stay two answers with their own ids."""
+    if all(len(entry.questions) < 2 for entry in new):
+        return list(new)
+    owners = {(entry.details.topic, question): at for at, entry in enumerate(old) for question in entry.questions}
+    still_there = Counter(owners.get((entry.details.topic, question)) for entry in new for question in entry.questions)
+    result = []
+    for entry in new:
+        by_owner: dict[int | None, list[str]] = {}
+        for question in entry.questions:
+            by_owner.setdefault(owners.get((entry.details.topic, question)), []).append(question)
+        whole = [group for owner, group in by_owner.items() if owner is not None and len(group) == still_there[owner]]
+        leaving = {question for group in whole[1:] for question in group}
+        if leaving:
+            entry = replace(entry, questions=[question for question in entry.questions if question not in leaving])
+        result += [entry, *(replace(entry, questions=group, learned=()) for group in whole[1:])]
+    return result
