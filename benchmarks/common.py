@@ -11,6 +11,8 @@ from itertools import islice
 from pathlib import Path
 
 from chatbot.evaluation.scoring import Case
+from chatbot.knowledge.entry import Answer, Entry
+from chatbot.knowledge.reloading.rows import merge_rows
 from chatbot.text.corpus import sentences
 
 SUITE = (
@@ -34,6 +36,12 @@ def cases(data: Path, name: str, part: str) -> list[Case]:
     """`part` is db or test."""
     with (data / "qa" / name / f"{part}.csv").open(encoding="utf-8", newline="") as file:
         return [Case(row["question"], row["answer"]) for row in csv.DictReader(file)]
+
+
+def answers_of(stored: Iterable[Case]) -> list[Answer]:
+    """As a load would store them."""
+    entries = merge_rows(Entry(case.answer, [case.question]) for case in stored)
+    return [Answer(number, entry.answer, entry.questions) for number, entry in enumerate(entries, 1)]
 
 
 def write_cases(path: Path, rows: Iterable[Sequence[str]]) -> Path:

@@ -10,17 +10,15 @@ from pathlib import Path
 from random import Random
 
 import numpy as np
-from common import MINILM, OTHER_LANGUAGES, OUT_OF_SCOPE, SUITE, cases, header, parser, row
+from common import MINILM, OTHER_LANGUAGES, OUT_OF_SCOPE, SUITE, answers_of, cases, header, parser, row
 from scipy.optimize import minimize
 from scipy.special import expit
 
+from chatbot.answering import confidence
+from chatbot.answering.pipeline import Pipeline
 from chatbot.encoders import load_encoder
 from chatbot.evaluation.scoring import right_at
-from chatbot.knowledge.entry import Entry
-from chatbot.knowledge.reloading.rows import merge_rows
-from chatbot.knowledge.settings import CAUTION
-from chatbot.retrieval import confidence
-from chatbot.retrieval.engine import scratch_responder
+from chatbot.knowledge.settings import CAUTION, BotSettings
 
 SETS = (*SUITE, "banking77-full", "clinc150-full", *OTHER_LANGUAGES)
 SMALL_BOTS = (1, 2, 5, 5, 5, 15, 40)
@@ -59,16 +57,16 @@ def collect(data: Path, encoder_name: str, asked: int) -> list[dict]:
         if "full" in name and encoder_name.startswith("sentence-"):
             continue  # Minutes of encoding, for little news.
         for shape, stored, tests in bots(data, name, asked, Random(name + encoder_name)):
-            bot = scratch_responder(merge_rows(Entry(case.answer, [case.question]) for case in stored), encoder)
-            for case, verdict in zip(tests, bot.verdicts([case.question for case in tests]), strict=True):
+            pipeline = Pipeline.over(answers_of(stored), encoder, BotSettings())
+            for case, verdict in zip(tests, pipeline.verdicts([case.question for case in tests]), strict=True):
                 if verdict.evidence:
-                    right = verdict.answers[verdict.matches[0].answer].text == case.answer
+                    right = verdict.matches[0].answer.text == case.answer
                     labels = {"set": name, "encoder": encoder_name, "shape": shape, "in_scope": bool(case.answer)}
                     found.append(
                         {
                             **labels,
                             "right": right,
-                            "guarded": bool(verdict.guards.get(verdict.matches[0].answer)),
+                            "guarded": verdict.is_doubted,
                             "evidence": verdict.evidence,
                         }
                     )

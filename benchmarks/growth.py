@@ -12,8 +12,8 @@ from common import header, row, write_cases
 
 from chatbot import Bot, ChatbotError
 from chatbot.dialogue.splitting import separate_questions
-from chatbot.formats.logs.reading import read_log
-from chatbot.formats.reading import read_file
+from chatbot.formats.logs.detection import read_log
+from chatbot.formats.readers import read_file
 from chatbot.learning.replies import substance
 from chatbot.text.markup import readable, visible_answer
 from chatbot.text.normalize import exact_key

@@ -13,7 +13,7 @@ from common import Timer, header, parser, row, titles
 
 from chatbot.files import collector_paused
 from chatbot.formats.export import export
-from chatbot.formats.reading import read_file
+from chatbot.formats.readers import read_file
 from chatbot.knowledge import history
 from chatbot.knowledge.entry import Entry
 from chatbot.knowledge.reloading.loading import load

@@ -23,7 +23,6 @@ from chatbot.evaluation.similarity import evaluate_file, spearman
 from chatbot.evaluation.vectors import WordVectors
 from chatbot.knowledge.entry import Entry
 from chatbot.knowledge.reloading.rows import merge_rows
-from chatbot.retrieval.engine import scratch_responder
 from chatbot.text.corpus import sentences
 from chatbot.text.tokenizers import Words
 from chatbot.training import cooccurrence, glove, nplm, phrases

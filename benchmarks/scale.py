@@ -14,11 +14,11 @@ from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
+from chatbot.retrieval import segment_files
 from common import COMMAND, Timer, cases, header, latencies, measured, parser, row, titles, write_cases
 
 from chatbot import Bot
 from chatbot.evaluation.scoring import Case, ranks
-from chatbot.retrieval import segment_files
 
 CLIENTS = 32
 

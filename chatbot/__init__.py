@@ -10,16 +10,16 @@ from typing import TYPE_CHECKING, Any
 from chatbot.errors import ChatbotError
 
 if TYPE_CHECKING:
+    from chatbot.answering.reply import Candidate, Reply
     from chatbot.bot import Bot
     from chatbot.dialogue.conversation import Conversation, Response
-    from chatbot.retrieval.reply import Candidate, Reply
 
 # Imported on first use, so that training needs none of what answering does.
 _HOMES = {
     "Bot": "bot",
-    "Candidate": "retrieval.reply",
+    "Candidate": "answering.reply",
     "Conversation": "dialogue.conversation",
-    "Reply": "retrieval.reply",
+    "Reply": "answering.reply",
     "Response": "dialogue.conversation",
 }
 

@@ -3,25 +3,18 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from chatbot.errors import ChatbotError
-from chatbot.files import collector_paused, replacing
+from chatbot.answering.reply import Reply
+from chatbot.engine import Engine
+from chatbot.files import collector_paused
+from chatbot.index.building import Progress, quiet
 from chatbot.knowledge import editing, history, removing, settings
-from chatbot.knowledge.copying import copy_knowledge
 from chatbot.knowledge.entry import Answer, Choice, Details, FollowUp
 from chatbot.knowledge.history import Change
-from chatbot.knowledge.store import Store
-from chatbot.retrieval.engine import Engine
-from chatbot.retrieval.index import quiet
-from chatbot.retrieval.language import MULTILINGUAL
-from chatbot.retrieval.reply import Reply
-from chatbot.retrieval.responder import BATCH
-from chatbot.retrieval.segment import Progress
 
 if TYPE_CHECKING:
     from chatbot.dialogue.conversation import Conversation
@@ -29,7 +22,7 @@ if TYPE_CHECKING:
     from chatbot.knowledge.purging import PurgeReport
     from chatbot.knowledge.quoting import Quotes
     from chatbot.knowledge.reloading.report import FileReport, LoadReport
-    from chatbot.learning.mining import LearnReport
+    from chatbot.learning.learn import LearnReport
     from chatbot.learning.retraining import RetrainReport
     from chatbot.learning.review import Review
 
@@ -92,11 +85,7 @@ class Bot:
         """The same replies as `ask` gives, sooner."""
         if isinstance(questions, str):
             raise TypeError("ask_many takes a list of questions; for one, use ask")
-        replies, remaining = [], iter(questions)
-        while batch := list(islice(remaining, BATCH)):
-            with self._engine.responder() as responder:
-                replies += responder.replies(batch, topic)
-        return replies
+        return self._engine.replies(questions, topic)
 
     def conversation(self, *, topic: str | None = None) -> Conversation:
         """A conversation remembers its last turn, so it handles follow-ups, fragments and small talk."""
@@ -121,7 +110,7 @@ class Bot:
         """
         from chatbot.formats.loading import load
 
-        report = load(
+        return load(
             self._engine,
             [Path(file) for file in files],
             Choice(question_column, answer_column),
@@ -130,25 +119,12 @@ class Bot:
             dry_run=dry_run,
             confirm=confirm if callable(confirm) else lambda _: confirm,
         )
-        if not dry_run:
-            report.notes += self.advice()
-        return report
 
     def advice(self) -> list[str]:
         """What the owner should know about the bot's encoder."""
-        with self._engine.responder() as responder:
-            if responder.index.foreignness < 0.5 or responder.settings.encoder == MULTILINGUAL:
-                return []
-        return [
-            "The encoder knows few of these words, so questions are matched mostly by spelling. For another "
-            "language than English, the encoder "
-            f"{MULTILINGUAL} may do better."
-        ]
+        from chatbot.formats.loading import advice
 
-    @contextmanager
-    def _changing(self, summary: str) -> Iterator[tuple[Store, Change]]:
-        with self._engine.editing() as edit, history.recording(edit.store, summary) as change:
-            yield edit.store, change
+        return advice(self._engine)
 
     def add(
         self,
@@ -164,8 +140,8 @@ class Bot:
         details = Details(topic, link, "", context_only, tuple(map(FollowUp.parse, follow_ups)))
         asked = editing.checked_questions([questions] if isinstance(questions, str) else questions)
         answer = editing.checked(answer, "answer")  # Before a new bot's files are made.
-        with self._changing("add") as (store, change):
-            number = editing.add(store, asked, answer, details).id
+        with self._engine.changing("add") as (edit, change):
+            number = editing.add(edit.store, asked, answer, details).id
             change.summary = f"add answer {number}"
         return number
 
@@ -184,9 +160,9 @@ class Bot:
         if isinstance(add_questions, str) or isinstance(remove_questions, str):
             raise TypeError("add_questions and remove_questions take lists")
         offered = None if follow_ups is None else tuple(FollowUp.parse(line) for line in follow_ups if line.strip())
-        with self._changing(f"edit answer {id}") as (store, _):
+        with self._engine.changing(f"edit answer {id}") as (edit, _):
             return editing.edit(
-                store, id, answer, add_questions, remove_questions, topic=topic, link=link, follow_ups=offered
+                edit.store, id, answer, add_questions, remove_questions, topic=topic, link=link, follow_ups=offered
             )
 
     def remove(self, *targets: int | str) -> list[int]:
@@ -194,8 +170,8 @@ class Bot:
 
         Return the ids affected. A file's added and learned phrasings are offered in review.
         """
-        with self._changing("remove") as (store, change):
-            affected, change.summary = removing.remove(store, targets)
+        with self._engine.changing("remove") as (edit, change):
+            affected, change.summary = removing.remove(edit.store, targets)
         return affected
 
     def purge(self, *targets: int | str, log: Callable[[Quotes], bool] | None = None) -> PurgeReport:
@@ -207,21 +183,21 @@ class Bot:
 
     def answers(self, search: str = "", *, topic: str | None = None, limit: int | None = None) -> list[Answer]:
         """The stored answers, in order of id; with `search`, those that hold all its words."""
-        with self._engine.snapshot() as store, collector_paused():
+        with self._engine.reading() as store, collector_paused():
             return list(islice(editing.search(store, search, topic), limit))
 
     def sources(self) -> dict[int, str]:
         """The path of each `Answer.source`."""
-        with self._engine.snapshot() as store:
+        with self._engine.reading() as store:
             return store.sources()
 
     def topics(self) -> list[str]:
-        with self._engine.snapshot() as store:
+        with self._engine.reading() as store:
             return store.topics()
 
     def history(self) -> list[Change]:
         """Every change, newest first."""
-        with self._engine.snapshot() as store:
+        with self._engine.reading() as store:
             return history.changes(store)
 
     def undo(self) -> Change:
@@ -230,48 +206,37 @@ class Bot:
             return history.undo(edit.store)
 
     def settings(self) -> settings.BotSettings:
-        with self._engine.snapshot() as store:
+        with self._engine.reading() as store:
             return settings.BotSettings.read(store)
 
     def configure(self, **values: Any) -> None:
         """Set `caution`, `synonyms`, or the wording of `decline`, `suggest`, `greeting`, `thanks` or `goodbye`."""
         parsed = {name: settings.parse(name, value) for name, value in values.items()}
-        with self._changing(f"set {', '.join(parsed)}") as (store, _):
+        with self._engine.changing(f"set {', '.join(parsed)}") as (edit, _):
             for name, value in parsed.items():
-                store.set(name, value)
+                edit.store.set(name, value)
 
     def export(self, file: Pathlike, *, force: bool = False) -> int:
         """Write the knowledge, in the format that the extension names. Return the number of answers."""
         from chatbot.formats.export import export
         from chatbot.knowledge.reloading.stamps import stamped_entries
 
-        with self._engine.snapshot() as store, collector_paused():
+        with self._engine.reading() as store, collector_paused():
             entries = stamped_entries(store)
         export(entries, Path(file), force)
         return len(entries)
 
     def copy(self, folder: Pathlike) -> None:
         """Write a bot to hand to someone else, without history or proposals."""
-        target = Path(folder)
-        if target.is_file() or (target.is_dir() and any(target.iterdir())):
-            raise ChatbotError(f"{target}: already exists; copy to a new folder")
-        with (
-            replacing(target) as draft,
-            closing(Engine(draft, create=True)) as copy,
-            self._engine.responder() as original,
-            copy.editing() as edit,
-        ):
-            copy_knowledge(original.store, edit.store)
-            copy.encoders.adopt(edit.store, original.encoder, self._engine.encoders.place(original.settings.encoder))
-            edit.vectors_from = original.index
+        self._engine.copy_to(Path(folder))
 
     def evaluate(self, test: Pathlike | None = None) -> Score:
         """Score the bot on a file of questions and answers, or on its own phrasings, each left out in turn."""
         from chatbot.evaluation.scoring import evaluate, read_cases
 
         cases = read_cases(Path(test)) if test else None
-        with self._engine.responder() as responder:
-            return evaluate(responder, cases, str(test))
+        with self._engine.answering() as (store, pipeline):
+            return evaluate(pipeline, list(store.answers()), cases, str(test))
 
     def learn(
         self, *logs: Pathlike, agents: Sequence[str] = (), accept: bool = False, private: bool = False
@@ -280,7 +245,7 @@ class Bot:
 
         `agents` names who answers, where a log does not say. `private` includes Slack's direct and private channels.
         """
-        from chatbot.learning.mining import learn
+        from chatbot.learning.learn import learn
 
         return learn(self._engine, [Path(log) for log in logs], agents, accept, private)
 

@@ -11,8 +11,8 @@ from chatbot import Bot, ChatbotError
 from chatbot.encoders import load_encoder
 from chatbot.evaluation.scoring import right_at
 from chatbot.files import DATA
-from chatbot.retrieval import building
-from chatbot.retrieval.forest import Forest, principal_components
+from chatbot.index import building
+from chatbot.index.forest import Forest, principal_components
 
 LINES = list(dict.fromkeys(line for line in (DATA / "corpus.txt").read_text().split("\n") if 30 < len(line) < 200))
 

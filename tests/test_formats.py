@@ -17,7 +17,7 @@ from odf import opendocument, table, text
 from chatbot import Bot, ChatbotError
 from chatbot.formats.cells import shown
 from chatbot.formats.export import WRITERS, export
-from chatbot.formats.reading import read_file
+from chatbot.formats.readers import read_file
 from chatbot.knowledge.entry import Details, Entry, FollowUp
 
 PAIRS = [("How do I pay?", "By card, or in cash."), ("Where are you?", "At the café; upstairs."), ("Is it free?", "No")]

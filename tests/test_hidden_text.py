@@ -18,8 +18,8 @@ from openpyxl.worksheet.table import Table
 
 from chatbot import ChatbotError
 from chatbot.formats.columns import Choice
-from chatbot.formats.logs.reading import read_log
-from chatbot.formats.reading import read_file
+from chatbot.formats.logs.detection import read_log
+from chatbot.formats.readers import read_file
 from chatbot.text.markup import readable, visible_answer
 from chatbot.text.normalize import exact_key
 

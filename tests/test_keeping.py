@@ -10,12 +10,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import pytest
+from chatbot.retrieval import index
 from conftest import FAQ, FIXTURES, command, files_of, knowledge, python, write_csv
 
 from chatbot import Bot, ChatbotError
 from chatbot.encoders import load_encoder
 from chatbot.knowledge import migrations
-from chatbot.retrieval import index
 
 HOURS, PASSWORD = FAQ[0][0], FAQ[1][0]
 MANY = [(f"What is the price of item {number}?", f"P{number}") for number in range(3000)]

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from chatbot import Bot, ChatbotError
 from chatbot.files import DATA
-from chatbot.formats.logs.reading import read_log
+from chatbot.formats.logs.detection import read_log
 from chatbot.learning.exchanges import assign_roles, exchanges
 from chatbot.learning.replies import substance
 

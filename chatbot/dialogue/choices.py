@@ -4,20 +4,19 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from chatbot.engine import Snapshot
 from chatbot.knowledge.entry import Answer, FollowUp
-from chatbot.retrieval import lexical
-from chatbot.retrieval.responder import Responder
-from chatbot.retrieval.segment import ANSWER, digests
 from chatbot.text.normalize import exact_key
 
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
-YES, NO = (
-    {"yes", "y", "yeah", "yep", "yes please"},
-    {"no", "n", "nope", "none", "neither", "none of these", "none of them"},
-)
+YES = {"yes", "y", "yeah", "yep", "yes please"}
+NO = {"no", "n", "nope", "none", "neither", "none of these", "none of them"}
 LIKE_ENOUGH, CLEAR_LEAD = 0.55, 0.08
+NAMED_IN_PART = 0.7  # How like an option a text is when all its words are among the option's.
+COMPARED_PHRASINGS, COMPARED_CHARACTERS = 10, 500
 _NUMBER = re.compile(
-    rf"(?:the |number |option |no\.? |#)?(?:(\d{{1,2}})\)?|({'|'.join(ORDINALS)}|last))(?: one| option)?(?:,? please)?"
+    rf"(?:the |number |option |no\.? |#)?(?:(?P<digits>\d{{1,2}})\)?|(?P<ordinal>{'|'.join(ORDINALS)}|last))"
+    r"(?: one| option)?(?:,? please)?"
 )
 
 
@@ -27,61 +26,63 @@ class Option(NamedTuple):
     label: str
     answer: int | None
     question: str
+    is_follow_up: bool = False
+    teaches: str | None = None  # The question that a pick of it shows to belong to this answer.
+
+
+class Named(NamedTuple):
+    option: Option
+    likeness: float
 
 
 def by_number(text: str, count: int) -> int | None:
     """The number, from 1, that the text names. It may be out of range."""
     if not (found := _NUMBER.fullmatch(exact_key(text))):
         return None
-    return int(found[1]) if found[1] else count if found[2] == "last" else ORDINALS.index(found[2]) + 1
+    if found["digits"]:
+        return int(found["digits"])
+    return count if found["ordinal"] == "last" else ORDINALS.index(found["ordinal"]) + 1
 
 
-def _target(responder: Responder, origin: Answer, target: str) -> Answer | None:
-    store, key = responder.store, exact_key(target)
+def _target(snapshot: Snapshot, origin: Answer, target: str) -> Answer | None:
+    store, key = snapshot.store, exact_key(target)
     if found := store.answer_keyed(target, origin.source):
         return found
     # Of several context-only answers to "Yes", the owner means the next one down.
-    hidden = [a for a in store.context_only_answers() if key in map(exact_key, a.phrasings)]
-    if hidden:
+    if hidden := [answer for answer in store.context_only_answers() if key in map(exact_key, answer.phrasings)]:
         return min(hidden, key=lambda a: (a.source != origin.source, a.id < origin.id, abs(a.id - origin.id)))
-    rows = responder.index.exact(digests([key])[0], None)
-    return store.answer(rows[0][ANSWER]) if rows else None
+    typed = snapshot.pipeline.index.typed_again(key)
+    return store.answer(typed[0].answer) if typed else None
 
 
-def follow_up_options(responder: Responder, origin: int, follow_ups: Sequence[FollowUp]) -> list[Option]:
-    answer, options = responder.store.answer(origin), []
+def follow_up_options(snapshot: Snapshot, origin: int, follow_ups: Sequence[FollowUp]) -> list[Option]:
+    answer, options = snapshot.store.answer(origin), []
     for label, target in follow_ups:
-        found = _target(responder, answer, target)
-        options.append(
-            Option(label, found.id if found else None, found.title if found else target if " " in target else label)
-        )
+        if found := _target(snapshot, answer, target):
+            options.append(Option(label, found.id, found.title, is_follow_up=True))
+        else:  # A target of one word is a key that leads nowhere.
+            options.append(Option(label, None, target if " " in target else label, is_follow_up=True))
     return options
 
 
-def in_words(responder: Responder, text: str, options: Sequence[Option]) -> tuple[Option, float] | None:
-    """The option that the text clearly names, and how like it the text is."""
-    stored = responder.store.answers_by_id(option.answer for option in options if option.answer)
-    wordings = [
-        (option, wording)
-        for option in options
-        for wording in (option.label, *(stored[option.answer].phrasings[:10] if option.answer in stored else ()))
-    ]
+def in_words(snapshot: Snapshot, text: str, options: Sequence[Option]) -> Named | None:
+    """The option that the text clearly names."""
+    store, pipeline = snapshot
+    stored = store.answers_by_id(option.answer for option in options if option.answer)
+    wordings = [(option, option.label) for option in options]
+    for option in options:
+        if option.answer in stored:
+            wordings += [(option, phrasing) for phrasing in stored[option.answer].phrasings[:COMPARED_PHRASINGS]]
     for option, wording in wordings:
         if exact_key(wording) == exact_key(text):
-            return option, 1.0
-    texts = [responder.clean(said[:500]) for said in (text, *(wording for _, wording in wordings))]
-    meanings, spellings = (
-        responder.encoder.encode(texts),
-        lexical.sketches(texts, responder.index.base.arrays["weights"]),
-    )
-    asked, best = responder.reading(text), dict.fromkeys(options, 0.0)
-    for (option, wording), meaning, spelling in zip(
-        wordings, meanings[1:] @ meanings[0], spellings[1:] @ spellings[0], strict=True
-    ):
-        # One word of a label is enough, if the text has no other.
-        named = asked.coverage([responder.reading(wording)])[0]
-        best[option] = max(best[option], float(0.7 * meaning + 0.3 * spelling), 0.7 * named)
-    ranked = [*sorted(best.values(), reverse=True), 0.0]
-    return (
-        (max(best, key=best.__getitem__), ranked[0]) if ranked[0] > max(LIKE_ENOUGH, ranked[1] + CLEAR_LEAD) else None
-    )
+            return Named(option, 1.0)
+
+    matcher, texts = pipeline.index.matcher, [text, *(wording for _, wording in wordings)]
+    features = matcher.features([pipeline.clean(said[:COMPARED_CHARACTERS]) for said in texts])
+    likeness = features[1:].likeness(features[0], matcher.spelling_share()).blended.tolist()
+    asked, best = pipeline.wording(text), dict.fromkeys(options, 0.0)
+    for (option, wording), alike in zip(wordings, likeness, strict=True):
+        best[option] = max(best[option], alike, NAMED_IN_PART * asked.share_in([pipeline.wording(wording)]))
+    first, *others = sorted(map(Named._make, best.items()), key=lambda named: -named.likeness)
+    leads = all(first.likeness > other.likeness + CLEAR_LEAD for other in others)
+    return first if leads and first.likeness > LIKE_ENOUGH else None

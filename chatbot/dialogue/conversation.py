@@ -1,16 +1,23 @@
 """One person's conversation with a bot."""
 
 from dataclasses import dataclass, field, replace
+from itertools import count
 
+from chatbot.answering.decision import stated
+from chatbot.answering.reply import Reply
 from chatbot.dialogue import choices, fragments
 from chatbot.dialogue.choices import Option
+from chatbot.dialogue.fragments import Context
 from chatbot.dialogue.splitting import separate_questions
-from chatbot.retrieval.engine import Engine
-from chatbot.retrieval.reply import Reply
-from chatbot.retrieval.responder import Responder
-from chatbot.retrieval.segment import LONGEST_QUESTION
+from chatbot.engine import Engine, Snapshot
+from chatbot.index.segment import LONGEST_QUESTION
 from chatbot.text.normalize import exact_key, printable, squeeze
 from chatbot.text.smalltalk import small_talk
+
+WORTH_OFFERING = 0.15  # The score that a runner-up needs.
+MAY_BE_SYNONYMS = (None, "subject", "swap")
+# Words that name a follow-up must be this much more like it than the bot is sure of another answer, or sure outright.
+OPTION_LEAD, SURE_OPTION = 0.05, 0.95
 
 
 @dataclass
@@ -41,7 +48,7 @@ class Response:
 
     @property
     def text(self) -> str:
-        numbers = iter(range(1, 1000))
+        numbers = count(1)
         return "\n\n".join(
             "\n".join([part.text, *(f"  {next(numbers)}. {option}" for option in part.options)]) for part in self.parts
         )
@@ -53,114 +60,118 @@ class Conversation:
     def __init__(self, engine: Engine, topic: str | None = None) -> None:
         self._engine, self.topic = engine, topic
         self.last: Part | None = None
-        self._options: list[tuple[Option, str | None]] = []  # With the question that it was suggested for, if any.
-        self._context: tuple[str, int | None] = ("", None)
+        self._options: list[Option] = []
+        self._context: Context | None = None
 
     def say(self, message: str) -> Response:
-        with self._engine.responder() as responder:
-            parts = self._respond(responder, squeeze(printable(message)))
+        with self._engine.answering() as snapshot:
+            parts = self._respond(snapshot, squeeze(printable(message)))
             if any(part.reply for part in parts):
                 self._options = []
                 for part in parts:
-                    self._offer(responder, part)
+                    self._offer(snapshot, part)
         return Response(parts)
 
     def offer_others(self) -> Response:
         """After a wrong answer: the runners-up, to pick from."""
         last, self._options = self.last, []
-        others = (
-            [c for c in last.reply.candidates if c.id != last.reply.id and c.score > 0.15][:3]
-            if last and last.reply
-            else []
-        )
-        if not last or not others:
+        if last is None or last.reply is None:
             return Response([])
-        with self._engine.responder() as responder:
-            part = self._part(responder, last.question, Reply("suggest", candidates=others))
-            self._offer(responder, part)
+        others = [c for c in last.reply.candidates if c.id != last.reply.id and c.score > WORTH_OFFERING]
+        if not others:
+            return Response([])
+        with self._engine.answering() as snapshot:
+            part = self._part(snapshot, last.question, Reply("suggest", candidates=others))
+            self._offer(snapshot, part)
         self.last = last
         return Response([part])
 
-    def _offer(self, responder: Responder, part: Part) -> None:
+    def _offer(self, snapshot: Snapshot, part: Part) -> None:
         if (reply := part.reply) is None:
             return
-        options = [Option(candidate.question, candidate.id, candidate.question) for candidate in reply.suggestions]
-        if reply.id and reply.follow_ups:
-            options = choices.follow_up_options(responder, reply.id, reply.follow_ups)
-        # Picking a suggestion teaches the bot, unless a guard found that it answers another question.
-        unfit = {c.id for c in reply.suggestions if part.rewritten or c.guard not in (None, "subject", "swap")}
-        self._options += [(o, None if reply.id else "" if o.answer in unfit else part.question) for o in options]
-        part.options, self.last = [printable(option.label) for option in options], part
+        options = choices.follow_up_options(snapshot, reply.id, reply.follow_ups) if reply.id else []
+        for candidate in reply.suggestions:
+            # Picking a suggestion teaches the bot, unless a check found that it answers another question.
+            teaches = not part.rewritten and candidate.guard in MAY_BE_SYNONYMS
+            option = Option(candidate.question, candidate.id, candidate.question)
+            options.append(option._replace(teaches=part.question) if teaches else option)
+        self._options += options
+        part.options = [printable(option.label) for option in options]
+        self.last = part
 
-    def _part(self, responder: Responder, question: str, reply: Reply, picked: bool = False) -> Part:
-        if reply.kind == "answer":
-            self._context = reply.question or "" if picked else question, reply.id
-        wording = responder.settings.suggest if reply.kind == "suggest" else reply.note or responder.settings.decline
+    def _part(self, snapshot: Snapshot, question: str, reply: Reply, picked: bool = False) -> Part:
+        if reply.id and reply.question:
+            self._context = Context(reply.question if picked else question, reply.id)
+        settings = snapshot.pipeline.settings
+        wording = settings.suggest if reply.kind == "suggest" else reply.note or settings.decline
         return Part(question, reply.display or printable(wording), reply, picked=picked)
 
-    def _take(self, responder: Responder, option: Option, suggested_for: str | None) -> list[Part]:
-        answer = responder.store.answers_by_id([option.answer or 0]).get(option.answer or 0)
-        # The owner may have removed it since it was offered.
-        reply = (
-            responder.stated(answer, option.question)
-            if answer and not answer.removed
-            else responder.replies([option.question])[0]
-        )
-        return [self._part(responder, suggested_for or option.question, reply, picked=bool(suggested_for and reply.id))]
+    def _take(self, snapshot: Snapshot, option: Option) -> Part:
+        if answer := snapshot.store.live_answer(option.answer):
+            reply = stated(answer, option.question, snapshot.store)
+        else:  # The owner may have removed it since it was offered.
+            (reply,) = snapshot.pipeline.replies([option.question])
+        return self._part(snapshot, option.teaches or option.question, reply, picked=bool(option.teaches and reply.id))
 
-    def _pick(self, responder: Responder, text: str, alone: Reply) -> list[Part] | None:
-        offered, key = dict(self._options), exact_key(text)
-        labelled = [option for option in offered if exact_key(option.label) == key]
-        if labelled:
-            return self._take(responder, labelled[0], offered[labelled[0]])
-        if (number := choices.by_number(text, len(self._options))) is not None:
-            if 1 <= number <= len(self._options):
-                return self._take(responder, *self._options[number - 1])
-            hint = Part(text, f"Pick a number from 1 to {len(self._options)}, or ask something else.")
-            return None if alone.confidence == 1 else [hint]
-        if follow_ups := [option for option, suggested_for in offered.items() if suggested_for is None]:
-            named = choices.in_words(responder, text, follow_ups)
+    def _pick(self, snapshot: Snapshot, text: str, alone: Reply) -> Part | None:
+        """The response, if the text chooses among the options."""
+        options, key = self._options, exact_key(text)
+        if labelled := [option for option in options if exact_key(option.label) == key]:
+            return self._take(snapshot, labelled[0])
+        if (number := choices.by_number(text, len(options))) is not None:
+            if 1 <= number <= len(options):
+                return self._take(snapshot, options[number - 1])
             return (
-                self._take(responder, named[0], None)
-                if named and (alone.kind != "answer" or named[1] >= min(alone.confidence, 0.9) + 0.05)
-                else None
+                None if alone.exact else Part(text, f"Pick a number from 1 to {len(options)}, or ask something else.")
             )
+        if follow_ups := [option for option in options if option.is_follow_up]:
+            named = choices.in_words(snapshot, text, follow_ups)
+            to_beat = min(alone.confidence + OPTION_LEAD, SURE_OPTION) if alone.kind == "answer" else 0
+            return self._take(snapshot, named.option) if named and named.likeness >= to_beat else None
         if key in choices.YES:
             return (
-                self._take(responder, *self._options[0])
-                if len(offered) == 1
-                else [Part(text, "Which one? Type its number.")]
+                self._take(snapshot, options[0])
+                if len(set(options)) == 1
+                else Part(text, "Which one? Type its number.")
             )
         if key in choices.NO:
             self._options = []
-            return [Part(text, printable(responder.settings.decline))]
+            return Part(text, printable(snapshot.pipeline.settings.decline))
         return None
 
-    def _respond(self, responder: Responder, text: str) -> list[Part]:
-        alone = responder.replies([text], self.topic)[0]
-        if len(text) > LONGEST_QUESTION:
-            return [self._part(responder, text, alone)]
-        if self._options and text and (picked := self._pick(responder, text, alone)):
-            return picked
-        if alone.confidence == 1:
-            return [self._part(responder, text, alone)]
-        if kind := small_talk(text):
-            own = next((c for c in alone.candidates if small_talk(c.question) == kind), None)
-            if own:  # The owner's own row wins.
-                return [self._part(responder, text, responder.stated(responder.store.answer(own.id), own.question))]
-            return [Part(text, printable(getattr(responder.settings, kind, "Anything else?")))]
-        if questions := separate_questions(text):
-            before, parts = self._context, dict[object, Part]()
-            for question, reply in zip(questions, responder.replies(questions, self.topic), strict=True):
-                part = self._read(responder, question, reply)
-                best = part.reply.candidates[0].id if part.reply and part.reply.kind != "decline" else None
-                parts.setdefault(best, part)
-            answered = [part for part in parts.values() if part.reply and part.reply.id]
-            if len(answered) > 1 or (answered and (len(parts) > 1 or alone.kind != "answer")):
-                return list(parts.values())
-            self._context = before
-        return [self._read(responder, text, alone)]
+    def _small_talk(self, snapshot: Snapshot, text: str, kind: str, alone: Reply) -> Part:
+        if own := next((c for c in alone.candidates if small_talk(c.question) == kind), None):
+            return self._part(snapshot, text, stated(snapshot.store.answer(own.id), own.question, snapshot.store))
+        return Part(text, printable(getattr(snapshot.pipeline.settings, kind, "Anything else?")))
 
-    def _read(self, responder: Responder, question: str, alone: Reply) -> Part:
-        whole = self._context[0] and fragments.in_context(responder, question, alone, *self._context, self.topic)
-        return replace(self._part(responder, *(whole or (question, alone))), rewritten=bool(whole))
+    def _each_question(self, snapshot: Snapshot, questions: list[str], alone: Reply) -> list[Part] | None:
+        """A part for each, if that does better than reading the message as one question."""
+        before, parts = self._context, dict[int | None, Part]()
+        for question, reply in zip(questions, snapshot.pipeline.replies(questions, self.topic), strict=True):
+            part = self._in_context(snapshot, question, reply)
+            best = part.reply.candidates[0].id if part.reply and part.reply.kind != "decline" else None
+            parts.setdefault(best, part)
+        any_answered = any(part.reply and part.reply.id for part in parts.values())
+        if any_answered and (len(parts) > 1 or alone.kind != "answer"):
+            return list(parts.values())
+        self._context = before
+        return None
+
+    def _in_context(self, snapshot: Snapshot, question: str, alone: Reply) -> Part:
+        if self._context and (whole := fragments.completed(snapshot, question, alone, self._context, self.topic)):
+            return replace(self._part(snapshot, whole.question, whole.reply), rewritten=True)
+        return self._part(snapshot, question, alone)
+
+    def _respond(self, snapshot: Snapshot, text: str) -> list[Part]:
+        (alone,) = snapshot.pipeline.replies([text], self.topic)
+        if len(text) > LONGEST_QUESTION:
+            return [self._part(snapshot, text, alone)]
+        if self._options and text and (picked := self._pick(snapshot, text, alone)):
+            return [picked]
+        if alone.exact:
+            return [self._part(snapshot, text, alone)]
+        if kind := small_talk(text):
+            return [self._small_talk(snapshot, text, kind, alone)]
+        if (questions := separate_questions(text)) and (parts := self._each_question(snapshot, questions, alone)):
+            return parts
+        return [self._in_context(snapshot, text, alone)]

@@ -1,41 +1,41 @@
 """Read a fragment, such as "and on Sundays?" or "how much is it?", with the question before it."""
 
 import re
+from typing import NamedTuple
 
-from chatbot.retrieval.reading import Reading
-from chatbot.retrieval.reply import Reply
-from chatbot.retrieval.responder import Responder
+from chatbot.answering.reply import Reply
+from chatbot.answering.wording import Wording
+from chatbot.engine import Snapshot
 from chatbot.text.english import FUNCTION_WORDS, weight
 from chatbot.text.normalize import words
 
-CLEARLY_BETTER = 0.1
+CLEARLY_BETTER, SURE = 0.1, 0.95
+MOST_NAMED_BESIDE_A_PRONOUN, LONGEST_BARE = 2, 4
+COMPARED_PHRASINGS = 20
+BEARING_SHARE = 0.6  # Of the fragment's own words, which the answer or its questions must have.
+CONFIDENCE_MERIT, BEARING_MERIT, SAME_KIND_MERIT = 2, 1, 0.5
 MOST_ADDED_WORDS = 3
 MOST_REPLACEMENTS = 12
 _ELLIPSIS = re.compile(
     r"(?:(?:ok|okay|so|and|but) )*(?:(?:what|how) about|what if|same for|and|or|even|also|(?=(?:on|in|to|for|at|from"
-    r"|with|by) ))\b ?(.*)|那(.+)呢"
+    r"|with|by) ))\b ?(?P<rest>.*)|那(?P<chinese>.+)呢"
 )
 _CLAUSE = re.compile(r"(?:how|what|what's|when|where|which|who|why|can|could|do|does|is|are|will|i|my)\b")
 _PRONOUNS = {"it", "its", "it's", "they", "them", "that", "those", "this", "these", "one", "there"}
 # These say what is asked about a thing, not which thing.
-_ASPECTS = {
-    "long",
-    "cost",
-    "take",
-    "many",
-    "often",
-    "get",
-    "need",
-    "work",
-    "use",
-    "price",
-    "free",
-    "big",
-    "far",
-    "back",
-    "again",
-    "still",
-}
+_ASPECTS = set("long cost take many often get need work use price free big far back again still".split())
+
+
+class Context(NamedTuple):
+    """The last question that was answered, and its answer's id."""
+
+    question: str
+    answer: int
+
+
+class Whole(NamedTuple):
+    question: str
+    reply: Reply
 
 
 def _content(found: list[str]) -> list[str]:
@@ -65,43 +65,59 @@ def _continuations(previous: list[str], rest: list[str]) -> list[str]:
     return [" ".join(base + rest) for base in (previous, *shortened) if _content(base)]
 
 
-def _rewrites(fragment: list[str], previous: list[str]) -> tuple[list[str], list[str]]:
-    """Whole questions that the fragment may stand for, and its own words that the answer should bear on."""
-    ellipsis, topic = _ELLIPSIS.fullmatch(" ".join(fragment)), _content(previous)
-    rest = (ellipsis[1] or ellipsis[2] or "").split() if ellipsis else fragment
-    own = _content(rest)
-    if not topic or not rest:
-        return [], own
-    if ellipsis and not _CLAUSE.match(" ".join(rest)):
-        return (_continuations(previous, rest) if 0 < len(own) <= MOST_ADDED_WORDS else []), own
-    pronouns = _pointing_back(rest)
+def _with_the_thing_named(previous: list[str], rest: list[str]) -> list[str]:
+    """The last question's subject takes the place of a pronoun, or follows a bare "how long"."""
+    own, pronouns = _content(rest), _pointing_back(rest)
     named = [word for word in own if word not in _ASPECTS]
-    if not (len(named) <= 2 if pronouns else not named and len(rest) <= 4):
-        return [], own
-    topic = [word for word in topic if word not in _ASPECTS] or topic
+    is_fragment = len(named) <= MOST_NAMED_BESIDE_A_PRONOUN if pronouns else not named and len(rest) <= LONGEST_BARE
+    if not is_fragment:
+        return []
+    topic = [word for word in _content(previous) if word not in _ASPECTS] or _content(previous)
     at = pronouns[-1] if pronouns else len(rest)
     things = {" ".join(part) for part in (topic[-1:], topic[-2:], topic[:1], topic[-3:], [max(topic, key=weight)])}
     price = ["cost"] if "much" in rest and not own else []
-    return [" ".join([*rest[:at], thing, *rest[at + 1 :], *price]) for thing in sorted(things)], own
+    return [" ".join([*rest[:at], thing, *rest[at + 1 :], *price]) for thing in sorted(things)]
 
 
-def in_context(
-    responder: Responder, text: str, alone: Reply, previous: str, last: int | None, topic: str | None
-) -> tuple[str, Reply] | None:
-    """The whole question and its reply, if the text is a fragment and that is clearly the better match."""
-    rewrites, own = _rewrites(words(text), responder.clean(previous).split())
-    readings, sought, meant = [], Reading(" ".join(words(text))).sought, Reading(" ".join(own))
-    for rewrite, reply in zip(rewrites, responder.replies(rewrites, topic), strict=True):
-        if reply.kind == "decline" or (match := reply.candidates[0]).guard not in (None, "subject"):
-            continue
-        # The old question's words can carry a match by themselves, so the fragment's must count for something.
-        said = list(map(responder.reading, [match.answer, *responder.store.answer(match.id).phrasings[:20]]))
-        same_kind = any(reading.sought == sought for reading in said[1:])
-        has_figure = sought in ("amount", "time") and bool(said[0].codes)
-        bears = meant.coverage(said)[0] > 0.6 if own else same_kind or has_figure
-        if bears or (match.id != last and reply.kind == "answer" and not meant.names):
-            readings.append((bears + (same_kind and sought is not None) / 2 + 2 * reply.confidence, rewrite, reply))
-    if not readings or alone.confidence == 1:
+def _rewrites(fragment: list[str], previous: list[str]) -> tuple[list[str], list[str]]:
+    """Whole questions that the fragment may stand for, and its own words that the answer should bear on."""
+    ellipsis = _ELLIPSIS.fullmatch(" ".join(fragment))
+    rest = (ellipsis["rest"] or ellipsis["chinese"] or "").split() if ellipsis else fragment
+    own = _content(rest)
+    if not _content(previous) or not rest:
+        return [], own
+    if ellipsis and not _CLAUSE.match(" ".join(rest)):
+        return (_continuations(previous, rest) if 0 < len(own) <= MOST_ADDED_WORDS else []), own
+    return _with_the_thing_named(previous, rest), own
+
+
+def _merit(snapshot: Snapshot, fragment: Wording, own: list[str], reply: Reply, last_answer: int) -> float | None:
+    """The old question's words can carry a match by themselves, so the fragment's must count for something."""
+    if reply.kind == "decline" or (match := reply.candidates[0]).guard not in (None, "subject"):
         return None
-    _, rewrite, reply = max(readings, key=lambda reading: reading[0])
-    return (rewrite, reply) if reply.confidence > min(alone.confidence + CLEARLY_BETTER, 0.95) else None
+    read, meant = snapshot.pipeline.wording, Wording(" ".join(own))
+    answer = read(match.answer)
+    phrasings = list(map(read, snapshot.store.answer(match.id).phrasings[:COMPARED_PHRASINGS]))
+    same_kind = any(phrasing.sought == fragment.sought for phrasing in phrasings)
+    has_figure = fragment.sought in ("amount", "time") and bool(answer.codes)
+    bears = meant.share_in([answer, *phrasings]) > BEARING_SHARE if own else same_kind or has_figure
+    moves_on = match.id != last_answer and reply.kind == "answer" and not meant.names
+    if not bears and not moves_on:
+        return None
+    merit = CONFIDENCE_MERIT * reply.confidence + (BEARING_MERIT if bears else 0)
+    return merit + (SAME_KIND_MERIT if same_kind and fragment.sought else 0)
+
+
+def completed(snapshot: Snapshot, text: str, alone: Reply, context: Context, topic: str | None) -> Whole | None:
+    """The whole question and its reply, if the text is a fragment and that is clearly the better match."""
+    if alone.exact:
+        return None
+    rewrites, own = _rewrites(words(text), snapshot.pipeline.clean(context.question).split())
+    fragment, merits = Wording(" ".join(words(text))), list[tuple[float, Whole]]()
+    for whole in map(Whole, rewrites, snapshot.pipeline.replies(rewrites, topic)):
+        if (merit := _merit(snapshot, fragment, own, whole.reply, context.answer)) is not None:
+            merits.append((merit, whole))
+    if not merits:
+        return None
+    _, best = max(merits, key=lambda scored: scored[0])
+    return best if best.reply.confidence > min(alone.confidence + CLEARLY_BETTER, SURE) else None

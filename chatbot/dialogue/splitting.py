@@ -2,6 +2,7 @@
 
 import re
 
+from chatbot.text.courtesies import GREETINGS, any_of
 from chatbot.text.smalltalk import small_talk
 
 MOST_PARTS = 4
@@ -11,7 +12,8 @@ _AFTER_QUESTION_MARK = r"(?<=[?？])\s*(?=\w)"
 _JOINING_WORD = rf"[,;.]?(?<!\s)\s+(?:and|also|plus)(?: also)?,?\s+(?={_ASKING})"
 _BEFORE_AFTERTHOUGHT = r"[.!;]\s+(?=(?:also|and)\b)"
 _BOUNDARY = re.compile(f"{_AFTER_QUESTION_MARK}|{_JOINING_WORD}|{_BEFORE_AFTERTHOUGHT}", re.I)
-_QUESTION = re.compile(rf"[?？]\s*$|^\W*(?:(?:hi|hello|hey|also|and)\W+)*{_ASKING}", re.I)
+_OPENER = any_of(GREETINGS, ["also", "and"])
+_QUESTION = re.compile(rf"[?？]\s*$|^\W*(?:{_OPENER}\W+)*{_ASKING}", re.I)
 
 
 def separate_questions(text: str) -> list[str]:

@@ -32,7 +32,7 @@ def _published(name: str) -> Encoder:
         return encoder_of(read_model(model_folder(name)))
     from chatbot.encoders.pretrained import PretrainedEncoder
 
-    return PretrainedEncoder(name, _published("sgns"))
+    return PretrainedEncoder(name, _published("sgns").vocabulary)
 
 
 def load_encoder(name: str | Path) -> Encoder:

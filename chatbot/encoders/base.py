@@ -3,10 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from itertools import chain
+from pathlib import Path
 
 import numpy as np
 
 from chatbot.encoders.folder import Model
+from chatbot.encoders.geometry import unit
+from chatbot.encoders.vocabulary import TableVocabulary, Vocabulary
 
 MAX_TOKENS = 128
 TOKENS_PER_BATCH = 2048
@@ -18,22 +21,16 @@ class Encoder(ABC):
     dim: int
     fingerprint: str
     lexical_weight: float  # The share of a similarity that is best left to spelling.
+    vocabulary: Vocabulary
+    model: Model | None = None  # Its weights, if it is one of the project's own.
 
     @abstractmethod
     def encode(self, texts: Sequence[str]) -> np.ndarray:
         """One float32 row per text; zeros where the encoder knows nothing of it."""
 
     @abstractmethod
-    def word_vectors(self, words: Sequence[str]) -> np.ndarray:
-        """Unit vectors of single words, cheaply. They need not lie in the space of `encode`."""
-
-    @abstractmethod
-    def piece_counts(self, words: Sequence[str]) -> list[int]:
-        """How many tokens each word takes; 0 for one that the encoder cannot read."""
-
-
-def unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True) + 1e-30)
+    def save(self, folder: Path) -> None:
+        """Write what `load_encoder` opens."""
 
 
 def pair_ids(ids: np.ndarray, buckets: int) -> np.ndarray:
@@ -60,8 +57,10 @@ def equal_lengths(token_lists: Sequence[Sequence[int]]) -> Iterator[tuple[list[i
 class TokenEncoder(Encoder):
     """An encoder over a model folder, in NumPy."""
 
+    model: Model
+
     def __init__(self, model: Model) -> None:
-        self.model = model
+        self.model, self.vocabulary = model, TableVocabulary(model)
         self.dim, self.fingerprint, self.lexical_weight = model.dim, model.fingerprint, model.lexical_weight
 
     @abstractmethod
@@ -86,12 +85,5 @@ class TokenEncoder(Encoder):
     def encode(self, texts: Sequence[str]) -> np.ndarray:
         return self.encode_ids(self.model.tokenizer.encode(texts))
 
-    def word_vectors(self, words: Sequence[str]) -> np.ndarray:
-        spellings = self.model.tokenizer.encode(words)
-        sizes = np.array([len(ids) or 1 for ids in spellings])
-        rows = self.model.rows("table", np.fromiter(chain.from_iterable(ids or [0] for ids in spellings), np.intp))
-        return unit(np.add.reduceat(rows, sizes.cumsum() - sizes) * np.array(list(map(bool, spellings)))[:, None])
-
-    def piece_counts(self, words: Sequence[str]) -> list[int]:
-        tokenizer = self.model.tokenizer
-        return [len(ids) if tokenizer.is_known(ids) else 0 for ids in tokenizer.encode(words)]
+    def save(self, folder: Path) -> None:
+        self.model.write(folder)

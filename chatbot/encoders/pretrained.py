@@ -1,12 +1,15 @@
 """Any sentence-transformers model as an encoder."""
 
 import hashlib
+import shutil
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from chatbot.encoders.base import Encoder, unit
+from chatbot.encoders.vocabulary import Vocabulary
 from chatbot.errors import ChatbotError, require
 from chatbot.files import DATA
 from chatbot.text.corpus import sentences
@@ -37,37 +40,46 @@ def load_sentence_transformer(name: str, device: str | None = None) -> Any:
     return model.bfloat16() if has_fast_bfloat16(model.device.type) else model
 
 
+class TransformerVocabulary:
+    def __init__(self, tokenizer: Any, stand_in: Vocabulary) -> None:
+        self.tokenizer, self.stand_in = tokenizer, stand_in
+
+    def vectors(self, words: Sequence[str]) -> np.ndarray:
+        """A transformer is too slow to run on every word, so a shipped table serves, for the words that it can read."""
+        return self.stand_in.vectors(words) * np.array(self.stand_in.piece_counts(words), bool)[:, None]
+
+    def piece_counts(self, words: Sequence[str]) -> list[int]:
+        tokenizer = self.tokenizer
+        if not callable(tokenizer):  # Static models carry a bare `tokenizers.Tokenizer`.
+            return [len(tokenizer.encode(word, add_special_tokens=False).ids) for word in words]
+        encoded = tokenizer(list(words), add_special_tokens=False)["input_ids"] if words else []
+        return [0 if tokenizer.unk_token_id in ids else len(ids) for ids in encoded]
+
+
 class PretrainedEncoder(Encoder):
     lexical_weight = 0.15
 
-    def __init__(self, name: str, for_words: Encoder) -> None:
-        self.model, self.for_words = load_sentence_transformer(name), for_words
+    def __init__(self, name: str, stand_in: Vocabulary) -> None:
+        self.name, self.network = name, load_sentence_transformer(name)
+        self.vocabulary = TransformerVocabulary(self.network.tokenizer, stand_in)
         # Questions are matched with questions, so both sides take the query prompt.
-        self.prompt = self.model.prompts.get("query") or None
+        self.prompt = self.network.prompts.get("query") or None
         # Some models put all text within a cosine of 0.7; centring gives each the scale that confidence expects.
         sample = self._raw([line for line in sentences([DATA / "reference.txt"]) if line])
         self.centre, self.dim = sample.mean(axis=0), sample.shape[1]
         digest = hashlib.sha256(repr(self.prompt).encode())
-        for weights in self.model.parameters():
+        for weights in self.network.parameters():
             digest.update(
                 weights.detach().flatten()[:: max(1, weights.numel() // 256)].bfloat16().float().cpu().numpy().tobytes()
             )
         self.fingerprint = digest.hexdigest()[:32]
 
     def _raw(self, texts: Sequence[str]) -> np.ndarray:
-        vectors = self.model.encode(list(texts), prompt=self.prompt, batch_size=64, show_progress_bar=False)
+        vectors = self.network.encode(list(texts), prompt=self.prompt, batch_size=64, show_progress_bar=False)
         return unit(vectors.astype(np.float32))
 
     def encode(self, texts: Sequence[str]) -> np.ndarray:
         return unit(self._raw(texts) - self.centre) if texts else np.zeros((0, self.dim), np.float32)
 
-    def word_vectors(self, words: Sequence[str]) -> np.ndarray:
-        """A transformer is too slow to run on every word, so a shipped table serves, for the words that it can read."""
-        return self.for_words.word_vectors(words) * np.array(self.for_words.piece_counts(words), bool)[:, None]
-
-    def piece_counts(self, words: Sequence[str]) -> list[int]:
-        tokenizer = self.model.tokenizer
-        if not callable(tokenizer):  # Static models carry a bare `tokenizers.Tokenizer`.
-            return [len(tokenizer.encode(word, add_special_tokens=False).ids) for word in words]
-        encoded = tokenizer(list(words), add_special_tokens=False)["input_ids"] if words else []
-        return [0 if tokenizer.unk_token_id in ids else len(ids) for ids in encoded]
+    def save(self, folder: Path) -> None:
+        shutil.copytree(self.name, folder)

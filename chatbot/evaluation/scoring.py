@@ -1,5 +1,6 @@
 """How often a bot is right, how far its confidence can be trusted, and where it goes wrong."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -8,15 +9,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from chatbot.answering.candidates import LeftOut
+from chatbot.answering.pipeline import Pipeline
+from chatbot.answering.reply import Reply
 from chatbot.errors import ChatbotError
-from chatbot.formats.reading import read_file
+from chatbot.formats.readers import read_file
 from chatbot.knowledge.entry import Answer
-from chatbot.retrieval.reply import Reply
-from chatbot.retrieval.responder import Responder
 from chatbot.text.normalize import exact_key, squeeze
 
 CUT_OFFS = (0.0, 0.3, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
 LISTED = 10
+NOT_FOUND = 99
 MOST_LEFT_OUT = 10_000
 
 
@@ -85,37 +88,41 @@ def right_at(precision: float, confidence: np.ndarray, right: np.ndarray, in_sco
     return float(hits[cut & (hits >= precision * np.arange(1, len(hits) + 1))].max(initial=0) / max(in_scope, 1))
 
 
-def ranks(cases: Sequence[Case], replies: Sequence[Reply]) -> np.ndarray:
-    """The place of the right answer among each reply's candidates, from 0; 99 if it is not there."""
-    return np.array(
-        [
-            next(
-                (
-                    at
-                    for at, c in enumerate(reply.candidates)
-                    if c.answer == case.answer or squeeze(c.answer) == squeeze(case.answer)
-                ),
-                99,
-            )
-            for case, reply in zip(cases, replies, strict=True)
-        ]
-    )
+def _place(case: Case, reply: Reply) -> int:
+    """That of the right answer among the candidates, from 0."""
+    expected = squeeze(case.answer)
+    same = (c.answer == case.answer or squeeze(c.answer) == expected for c in reply.candidates)
+    return next((at for at, is_right in enumerate(same) if is_right), NOT_FOUND)
 
 
-def score(cases: Sequence[Case], replies: Sequence[Reply], names: dict[str, str] | None = None) -> Score:
+def _curve(confidence: np.ndarray, right: np.ndarray, inside: np.ndarray) -> list[Point]:
+    points = []
+    for cut_off in CUT_OFFS:
+        taken = confidence >= cut_off
+        precision = float(right[taken].mean()) if taken.any() else None
+        points.append(Point(cut_off, float((taken & inside).sum() / max(inside.sum(), 1)), precision))
+    return points
+
+
+def _misses(cases: Sequence[Case], replies: Sequence[Reply], right: np.ndarray) -> list[Miss]:
+    """The most confident first."""
+    misses = []
+    for case, reply, is_right in zip(cases, replies, right, strict=True):
+        if not is_right and reply.candidates and (case.answer or reply.kind == "answer"):
+            first = reply.candidates[0]
+            misses.append(Miss(case.question, case.answer or None, first.answer, first.question, reply.confidence))
+    return sorted(misses, key=lambda miss: -miss.confidence)
+
+
+def score(cases: Sequence[Case], replies: Sequence[Reply], names: dict[str, str]) -> Score:
     """`names` gives a short name for each answer's text."""
-    place, inside = ranks(cases, replies), np.array([bool(case.answer) for case in cases])
-    confidence, stated = (
-        np.array([reply.confidence for reply in replies]),
-        np.array([reply.kind == "answer" for reply in replies]),
-    )
-    right, count, names = place == 0, max(int(inside.sum()), 1), names or {}
-    wrong = [
-        (case, reply) for case, reply, hit in zip(cases, replies, right, strict=True) if not hit and reply.candidates
-    ]
-    wrong = [(case, reply) for case, reply in wrong if case.answer or reply.kind == "answer"]
-    wrong.sort(key=lambda pair: -pair[1].confidence)
-    pairs = Counter(tuple(sorted((case.answer, reply.candidates[0].answer))) for case, reply in wrong if case.answer)
+    place = np.array(list(map(_place, cases, replies)))
+    inside = np.array([bool(case.answer) for case in cases])
+    confidence = np.array([reply.confidence for reply in replies])
+    stated = np.array([reply.kind == "answer" for reply in replies])
+    right, count = place == 0, max(int(inside.sum()), 1)
+    misses = _misses(cases, replies, right)
+    pairs = Counter(tuple(sorted((miss.expected, miss.given))) for miss in misses if miss.expected)
     return Score(
         in_scope=int(inside.sum()),
         out_of_scope=int((~inside).sum()),
@@ -125,15 +132,8 @@ def score(cases: Sequence[Case], replies: Sequence[Reply], names: dict[str, str]
         answered_right=float((stated & right).sum() / count),
         answered_wrong=float((stated & inside & ~right).sum() / count),
         out_of_scope_answered=None if inside.all() else float(stated[~inside].mean()),
-        curve=[
-            Point(cut, float((taken & inside).sum() / count), float(right[taken].mean()) if taken.any() else None)
-            for cut in CUT_OFFS
-            for taken in [confidence >= cut]
-        ],
-        misses=[
-            Miss(c.question, c.answer or None, r.candidates[0].answer, r.candidates[0].question, r.confidence)
-            for c, r in wrong[:LISTED]
-        ],
+        curve=_curve(confidence, right, inside),
+        misses=misses[:LISTED],
         confused=[
             Confusion(names.get(one, one), names.get(other, other), times)
             for (one, other), times in pairs.most_common(LISTED)
@@ -141,23 +141,25 @@ def score(cases: Sequence[Case], replies: Sequence[Reply], names: dict[str, str]
     )
 
 
-def _left_out(answers: Sequence[Answer]) -> tuple[list[Case], list[tuple[int, Sequence[int]]]]:
+def _left_out(answers: Sequence[Answer]) -> tuple[list[Case], list[LeftOut]]:
     """Each distinct phrasing of the answers that have several, and the positions to hide while it is asked."""
-    cases, hidden = [], list[tuple[int, Sequence[int]]]()
+    cases, hidden = [], list[LeftOut]()
     for answer in answers:
         phrasings, same = answer.phrasings, dict[str, list[int]]()
         for position, phrasing in enumerate(phrasings):
             same.setdefault(exact_key(phrasing), []).append(position)
         for positions in same.values() if len(same) > 1 and not answer.details.context_only else ():
             cases.append(Case(phrasings[positions[0]], answer.text))
-            hidden.append((answer.id, positions))
-    step = -(-len(cases) // MOST_LEFT_OUT) or 1
+            hidden.append(LeftOut(answer.id, positions))
+    step = math.ceil(len(cases) / MOST_LEFT_OUT) or 1
     return cases[::step], hidden[::step]
 
 
-def evaluate(responder: Responder, cases: Sequence[Case] | None, origin: str = "the test") -> Score:
+def evaluate(
+    pipeline: Pipeline, answers: Sequence[Answer], cases: Sequence[Case] | None, origin: str = "the test"
+) -> Score:
     """With no cases, ask the bot its own phrasings, each left out in turn."""
-    answers, hidden, notes = list(responder.store.answers()), None, []
+    hidden, notes = list[LeftOut](), []
     if cases is None:
         cases, hidden = _left_out(answers)
         if not cases:
@@ -178,6 +180,6 @@ def evaluate(responder: Responder, cases: Sequence[Case] | None, origin: str = "
             )
         if 2 * len(unknown) > len(expected):
             raise ChatbotError(notes[0])
-    replies = list(map(responder.reply, responder.verdicts([case.question for case in cases], without=hidden)))
+    replies = pipeline.decide(pipeline.verdicts([case.question for case in cases], left_out=hidden))
     names = {answer.text: f"{answer.id}: {answer.title}" for answer in reversed(answers)}
     return replace(score(cases, replies, names), notes=notes)

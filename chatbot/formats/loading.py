@@ -4,15 +4,16 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from chatbot.encoders import load_encoder
+from chatbot.engine import Engine
 from chatbot.errors import ChatbotError
 from chatbot.files import collector_paused
-from chatbot.formats.reading import read_files
+from chatbot.formats.readers import read_files
+from chatbot.index.language import MULTILINGUAL
 from chatbot.knowledge import history
 from chatbot.knowledge.entry import Choice
 from chatbot.knowledge.reloading import loading
 from chatbot.knowledge.reloading.report import FileReport, LoadReport
 from chatbot.knowledge.store import Store
-from chatbot.retrieval.engine import Engine
 
 NAMED = 3
 
@@ -27,7 +28,7 @@ def _source(store: Store, file: str) -> int:
 def _remembered_columns(engine: Engine, paths: Sequence[Path], replace: str | None) -> dict[str, Choice]:
     if engine.is_unmade and not replace:
         return {}
-    with engine.snapshot() as store:
+    with engine.reading() as store:
         columns = store.source_columns()
         if replace and (inherited := columns.get(store.sources()[_source(store, replace)])):
             columns.setdefault(str(paths[0].resolve()), inherited)
@@ -38,6 +39,16 @@ def _summary(paths: Sequence[Path], reports: Sequence[FileReport]) -> str:
     names = [path.resolve().name for path in paths[:NAMED]] + (["…"] if len(paths) > NAMED else [])
     totals = (f"{sum(getattr(report, kind) for report in reports)} {kind}" for kind in ("added", "changed", "removed"))
     return f"load {', '.join(names)}: {', '.join(totals)}"
+
+
+def advice(engine: Engine) -> list[str]:
+    with engine.answering() as (_, pipeline):
+        if not pipeline.index.matcher.is_foreign or pipeline.settings.encoder == MULTILINGUAL:
+            return []
+    return [
+        "The encoder knows few of these words, so questions are matched mostly by spelling. For another "
+        f"language than English, the encoder {MULTILINGUAL} may do better."
+    ]
 
 
 def load(
@@ -69,4 +80,4 @@ def load(
             for report in reports:
                 if report.drastic and not dry_run and not confirm(report):
                     raise ChatbotError(f"{report.path}: {report.warning}; nothing was changed. Confirm with --yes")
-    return LoadReport(reports, notes)
+    return LoadReport(reports, notes if dry_run else notes + advice(engine))

@@ -64,7 +64,7 @@ class Chat:
             self.offer_to_save()
 
     def handle(self, line: str) -> None:
-        if line.lower() in ("help", "quit", "exit") and self.screen.interactive and self.bot.ask(line).confidence < 1:
+        if line.lower() in ("help", "quit", "exit") and self.screen.interactive and not self.bot.ask(line).exact:
             line = "/" + line
         name, _, argument = line.partition(" ")
         if name.lower() in self.commands:

@@ -9,9 +9,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import Self
 
+from chatbot.answering.reply import Reply
 from chatbot.errors import ChatbotError
-from chatbot.retrieval.reply import Reply
-from chatbot.retrieval.segment import LONGEST_QUESTION
+from chatbot.index.segment import LONGEST_QUESTION
 
 HISTORY_BYTES = 1 << 16
 

@@ -30,7 +30,7 @@ def describe(item: Proposal) -> str:
 
 
 def _attach(bot: Bot, screen: Terminal, item: Proposal, number: int) -> bool:
-    search = item.questions[0]
+    search = item.question
     while search:
         candidates = bot.ask(search).candidates
         screen.write(
@@ -54,14 +54,14 @@ def _decide(bot: Bot, screen: Terminal, item: Proposal, key: str) -> bool:
         bot.review.accept(number)
     elif key in ("a", "e"):
         prompt = "Phrasing: " if item.kind == "phrasing" else "Question to show: "
-        if not (question := screen.ask(prompt, item.questions[0])):
+        if not (question := screen.ask(prompt, item.question)):
             return False
         answer = (
             None if item.kind == "phrasing" else screen.ask("Answer: ", item.answer if item.kind == "answer" else "")
         )
         if answer == "":
             return False
-        bot.review.accept(number, answer=answer, question=None if question == item.questions[0] else question)
+        bot.review.accept(number, answer=answer, question=None if question == item.question else question)
     return key in ("a", "e", "r")
 
 

@@ -16,13 +16,13 @@ from pydantic import BaseModel, Field
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 
+from chatbot.answering.reply import Reply
 from chatbot.bot import Bot
 from chatbot.errors import ChatbotError
 from chatbot.fronts import completions
 from chatbot.fronts.access import Access, Gate, failure
 from chatbot.fronts.chatlog import ChatLog
 from chatbot.learning.review import BadFeedback
-from chatbot.retrieval.reply import Reply
 from chatbot.text.normalize import fold
 
 MOST_QUESTIONS = 1000

@@ -34,6 +34,11 @@ class Proposal:
     shared: tuple[str, ...] = ()
 
     @property
+    def question(self) -> str:
+        """The first, which stands for the others."""
+        return self.questions[0]
+
+    @property
     def needs_text(self) -> bool:
         """It has no answer, or one with a gap where something was masked."""
         return self.kind == "unanswered" or (self.kind == "answer" and PLACEHOLDER.search(self.answer) is not None)
@@ -81,7 +86,7 @@ def pending_or_rejected(store: Store) -> list[Proposal]:
 def same_as(store: Store, item: Proposal) -> Proposal | None:
     """The pending or rejected proposal that says just what this one of a single question does."""
     alike = "status != 'accepted' AND kind = ? AND answer_id IS ? AND answer = ? AND questions = ? COLLATE NOCASE"
-    return next(iter(_read(store, alike, item.kind, item.answer_id, item.answer, item.questions[0])), None)
+    return next(iter(_read(store, alike, item.kind, item.answer_id, item.answer, item.question)), None)
 
 
 def count_pending(store: Store, origin: str | None = None) -> int:

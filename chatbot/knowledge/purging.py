@@ -1,7 +1,7 @@
 """Erase an answer or a text for good: from the answers, proposals and settings, and from their history."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -9,6 +9,7 @@ from chatbot.errors import ChatbotError
 from chatbot.knowledge import history
 from chatbot.knowledge.entry import Answer, Entry, is_bare_verdict
 from chatbot.knowledge.history import Row
+from chatbot.knowledge.own_encoders import OwnEncoders
 from chatbot.knowledge.proposals import Proposal
 from chatbot.knowledge.quoting import PublicText, Quotes, plain, rare_words
 from chatbot.knowledge.seals import Seals, is_sealed, without
@@ -147,6 +148,18 @@ class _Purge:
         return any(changed)
 
 
-def purge(store: Store, target: int | str, report: PurgeReport) -> bool:
-    """Return whether it found anything. States that held the text go too, so `undo` leaves those rows as they are."""
-    return _Purge(store, report, target).run()
+def purge(
+    store: Store, encoders: OwnEncoders, targets: Sequence[int | str], log: Callable[[Quotes], bool] | None
+) -> PurgeReport:
+    """States that held the text go too, so `undo` leaves those rows as they are. `log` is as for `Bot.purge`."""
+    report = PurgeReport()
+    for target in targets:
+        in_rows = _Purge(store, report, target).run()
+        in_encoders = encoders.erase_words(store, report.rare_words)
+        in_log = log is not None and log(report.quotes)
+        if not (in_rows or in_encoders or in_log):
+            kind = "answer" if isinstance(target, int) else "text"
+            raise ChatbotError(f"{store.name}: found no {kind} {target!r} to purge")
+    if encoders.undo_tuning(store, report.answers):
+        report.notes.append("The encoder had been tuned on it, and is untuned again; run `chatbot retrain`.")
+    return report

@@ -1,4 +1,4 @@
-"""A bot's answers, sources and settings. No package but this one holds SQL."""
+"""A bot's answers, sources and settings. Only this package runs SQL on a bot."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence

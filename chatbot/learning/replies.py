@@ -1,13 +1,8 @@
-"""Read an agent's reply: drop its courtesies, and find the stored answer that it gives."""
+"""Read an agent's reply: drop its courtesies, and tell whether what is left says anything."""
 
 import re
-from collections.abc import Mapping, Sequence
 
-from chatbot.knowledge.entry import Answer, Entry
-from chatbot.retrieval.engine import scratch_responder
-from chatbot.retrieval.responder import Responder
-from chatbot.retrieval.weighing import Verdict
-from chatbot.text.markup import readable
+from chatbot.text.courtesies import SALUTATIONS, SIGN_OFFS, THANKS, any_of
 from chatbot.text.normalize import words
 from chatbot.text.smalltalk import small_talk
 
@@ -16,7 +11,7 @@ _SENTENCES_AND_GAPS = re.compile(f"({_SENTENCE.pattern})")
 _PAUSE = r"\s{0,40}[,:!.–—-]+"
 _GREETED = r"(?:there|again|\[name\]|(?:[A-Z][\w.]{1,40} ?){1,2})"
 _SALUTATIONS = (
-    rf"(?i:hi|hello|hey|dear|good (?:morning|afternoon|evening)|hallo)\b(?: {_GREETED})?{_PAUSE}",
+    rf"(?i:{any_of(SALUTATIONS)})\b(?: {_GREETED})?{_PAUSE}",
     r"(?i:hi|hello|hey)(?: there| \[name\])? ",
     rf"(?i:sure|of course|certainly|no problem|okay|ok|great question|good question){_PAUSE}",
     r"\[name\][,:]",
@@ -24,11 +19,11 @@ _SALUTATIONS = (
 )
 _SALUTATION = re.compile(rf"(?:{'|'.join(_SALUTATIONS)})\s*")
 _INITIALS = r"\s[\^*/~–—-]\s?(?:[A-Z][A-Za-z]{0,11}|\[name\])"  # " ^KT"
-_SIGN_OFF = r"(?i:(?:best |kind |warm )?regards|best wishes|sincerely|best,|cheers,|thanks,),?"
+_SIGN_OFF = rf"(?i:{any_of(SIGN_OFFS)}|best wishes|sincerely|best,|cheers,|thanks,),?"
 _SIGNER = r"(?:\s+(?:[A-Z][\w.]*|\[name\]|the|team|support)){0,4}[.!]?"
 _SIGNATURE = re.compile(rf"(?:{_INITIALS}|{_SIGN_OFF}{_SIGNER})$")
 _COURTESY = re.compile(
-    r"(?:many )?thank(?:s| you) (?:(?:so|very) much )?for\b|(?:i |we )?hope (?:this|that|it) helps|(?:please "
+    rf"{any_of(THANKS)} (?:(?:so|very) much )?for\b|(?:i |we )?hope (?:this|that|it) helps|(?:please "
     r"|just )?let (?:me|us) know if"
     r"|is there anything else|anything else|(?:please )?(?:feel free|don't hesitate|do not hesitate) to"
     r"|have an? \w+ (?:day|evening|weekend|one)"
@@ -57,8 +52,6 @@ _OUTCOME = re.compile(
 )
 LONGEST_COURTESY = 14
 LONGEST_SIGNATURE = 200
-FOUND, RELEVANT, LEAD = 0.7, 0.3, 0.02
-PARAPHRASE = 0.72
 
 
 def _salutation_end(text: str, start: int, end: int) -> int:
@@ -116,52 +109,6 @@ def informs(text: str) -> bool:
     )
 
 
-def _key(text: str) -> str:
-    return " ".join(words(text))
-
-
-def _given(finder: Responder, reply: str, verdict: Verdict) -> tuple[int, bool] | None:
-    said, scored = finder.reading(reply), []
-    for match in verdict.matches:
-        answer = verdict.answers[match.answer]
-        stored = finder.reading(answer.questions[match.position])
-        found, relevant = stored.coverage([said])[0], said.coverage([stored])[0]
-        # "It costs $7" is not the stored "It costs $5".
-        contradicts = verdict.guards.get(match.answer) in ("negation", "opposite", "swap", "name") or (
-            said.codes - stored.codes and stored.codes - said.codes
-        )
-        if not contradicts and ((found >= FOUND and relevant >= RELEVANT) or match.similarity >= PARAPHRASE):
-            scored.append(
-                (found + relevant + match.spelling, int(answer.text), found >= FOUND or match.spelling >= FOUND)
-            )
-    scored.sort(reverse=True)
-    return scored[0][1:] if scored and (len(scored) == 1 or scored[0][0] - scored[1][0] > LEAD) else None
-
-
-def match_replies(bot: Responder, answers: Mapping[int, Answer], replies: Sequence[str]) -> dict[str, tuple[int, bool]]:
-    """For each reply that gives a stored answer: its id, and whether it is given nearly word for word."""
-    texts = {number: readable(answer.text) for number, answer in answers.items() if not answer.details.context_only}
-    forms = {
-        number: list(dict.fromkeys(filter(None, (_key(text), _key(substance(text)))))) for number, text in texts.items()
-    }
-    by_key = {key: number for number, keys in reversed(forms.items()) for key in keys}
-    matched, unsure = dict[str, tuple[int, bool]](), dict[str, list[str]]()
-    for reply in replies if by_key else ():
-        core = substance(reply)
-        # An answer may itself be a courtesy, and then nothing is left of the reply.
-        keys = [
-            _key(reply),
-            _key(core),
-            *(_key(_without_salutation(part)) for part in ([] if core else _SENTENCE.split(reply))),
-        ]
-        if number := next(filter(None, map(by_key.get, keys)), None):
-            matched[reply] = number, True
-        elif keys[1]:
-            unsure.setdefault(keys[1][:1500], []).append(reply)
-    if unsure:
-        # A second bot, whose questions are the first one's answers.
-        finder = scratch_responder([Entry(str(number), [key[:1500]]) for key, number in by_key.items()], bot.encoder)
-        for (core, same), verdict in zip(unsure.items(), finder.verdicts(list(unsure)), strict=True):
-            if given := _given(finder, core, verdict):
-                matched |= dict.fromkeys(same, given)
-    return matched
+def courtesies_in(reply: str) -> list[str]:
+    """The sentences of a reply that has no substance, without their salutations."""
+    return list(map(_without_salutation, _SENTENCE.split(reply)))

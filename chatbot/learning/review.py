@@ -5,13 +5,13 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 
+from chatbot.engine import Engine
 from chatbot.errors import ChatbotError
-from chatbot.knowledge import corrections, editing, history, proposals
+from chatbot.index.segment import LONGEST_QUESTION
+from chatbot.knowledge import corrections, editing, proposals
 from chatbot.knowledge.proposals import Proposal
 from chatbot.knowledge.store import Store
 from chatbot.learning.vetting import impersonal, owners_text
-from chatbot.retrieval.engine import Engine
-from chatbot.retrieval.segment import LONGEST_QUESTION
 from chatbot.text import privacy
 from chatbot.text.normalize import exact_key, printable, squeeze
 from chatbot.text.privacy.rare_words import RareWords
@@ -69,7 +69,7 @@ class Review:
 
     def pending(self) -> list[Proposal]:
         """The most asked first. A proposal about a stored answer has that answer's text."""
-        with self._engine.snapshot() as store:
+        with self._engine.reading() as store:
             waiting = proposals.pending(store)
             answers = store.answers_by_id({item.answer_id for item in waiting if item.answer_id})
         for item in waiting:
@@ -81,7 +81,7 @@ class Review:
 
     @contextmanager
     def _changing(self, summary: str) -> Iterator[_Decisions]:
-        with self._engine.editing() as edit, history.recording(edit.store, summary):
+        with self._engine.changing(summary) as (edit, _):
             decisions = _Decisions(edit.store)
             yield decisions
             decisions.finish()
@@ -136,7 +136,7 @@ class Review:
         self._feedback(Proposal("answer", [question], answer), owner)
 
     def _feedback(self, item: Proposal, owner: bool) -> None:
-        question = squeeze(printable(item.questions[0]))
+        question = squeeze(printable(item.question))
         if not 0 < len(question) <= LONGEST_QUESTION or len(item.answer) > LONGEST_TAUGHT:
             raise BadFeedback(
                 f"feedback needs a question of up to {LONGEST_QUESTION:,} characters, and an answer of up to "
@@ -157,7 +157,7 @@ def _queue_feedback(store: Store, item: Proposal) -> None:
     if item.answer_id is not None:
         if (answer := store.live_answer(item.answer_id)) is None:
             raise BadFeedback(f"there is no answer {item.answer_id}")
-        if item.kind == "phrasing" and exact_key(item.questions[0]) in map(exact_key, answer.phrasings):
+        if item.kind == "phrasing" and exact_key(item.question) in map(exact_key, answer.phrasings):
             return
     if same := proposals.same_as(store, item):
         same.absorb(item)

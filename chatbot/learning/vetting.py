@@ -1,15 +1,16 @@
 """`learn --accept`: take new phrasings without review, and so without any word that may be one person's own."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from chatbot.answering.candidates import LeftOut
+from chatbot.answering.match import Verdict
+from chatbot.answering.pipeline import Pipeline
+from chatbot.engine import Snapshot
+from chatbot.index.index import Index
 from chatbot.knowledge import editing
-from chatbot.knowledge.entry import Answer, Entry
+from chatbot.knowledge.entry import Answer
 from chatbot.knowledge.proposals import Proposal
-from chatbot.retrieval.engine import scratch_responder
-from chatbot.retrieval.index import Index
-from chatbot.retrieval.responder import Responder
-from chatbot.retrieval.weighing import Verdict
 from chatbot.text.english import FUNCTION_WORDS
 from chatbot.text.markup import readable
 from chatbot.text.normalize import exact_key
@@ -49,28 +50,27 @@ class Vetted:
 
 
 def _plausible(verdict: Verdict, answer: str) -> bool:
-    scores = {verdict.answers[match.answer].text: match.score for match in verdict.matches}
+    scores = {match.answer.text: match.score for match in verdict.matches}
     best = max(scores.values(), default=0)
     return best - scores[answer] < DOUBT if answer in scores else best < CLEAR_CASE
 
 
 def _doubtful(
-    bot: Responder, answers: Mapping[int, Answer], offered: Mapping[int, Sequence[str]]
+    current: Pipeline, answers: Mapping[int, Answer], offered: Mapping[int, Sequence[str]]
 ) -> tuple[set[tuple[int, str]], Index]:
     """Each is asked of a bot that holds all the others. Return those that point to another answer, and its index."""
-    entries = [Entry(a.text, [*offered.get(a.id, ()), *a.phrasings], a.details) for a in answers.values()]
-    trial = scratch_responder(entries, bot.encoder, bot.index, bot.settings.synonyms)
-    asked, hidden = [], []
-    for place, number in enumerate(answers, 1):  # A scratch bot numbers its answers from 1, in order.
-        for position, phrasing in enumerate(offered.get(number, ())):
+    taught = [replace(answer, learned=[*answer.learned, *offered.get(answer.id, ())]) for answer in answers.values()]
+    trial = Pipeline.over(taught, current.encoder, current.settings, current.index)
+    asked, left_out = [], []
+    for number, phrasings in offered.items():
+        for position, phrasing in enumerate(phrasings, len(answers[number].phrasings)):
             asked.append((number, phrasing))
-            hidden.append((place, [position]))
-    verdicts = trial.verdicts([phrasing for _, phrasing in asked], without=hidden)
-    judged = zip(asked, verdicts, strict=True)
+            left_out.append(LeftOut(number, [position]))
+    judged = zip(asked, trial.verdicts([phrasing for _, phrasing in asked], left_out=left_out), strict=True)
     return {(n, phrasing) for (n, phrasing), verdict in judged if not _plausible(verdict, answers[n].text)}, trial.index
 
 
-def accept_phrasings(bot: Responder, answers: Mapping[int, Answer], waiting: Iterable[Proposal]) -> Vetted:
+def accept_phrasings(snapshot: Snapshot, answers: Mapping[int, Answer], waiting: Iterable[Proposal]) -> Vetted:
     """Teach the bot those of the proposed phrasings that are safe to take."""
     vetted, rare = Vetted(), RareWords(owners_text(answers.values()))
     owners = {exact_key(phrasing): answer.id for answer in answers.values() for phrasing in answer.phrasings}
@@ -79,7 +79,7 @@ def accept_phrasings(bot: Responder, answers: Mapping[int, Answer], waiting: Ite
     for item in sorted(waiting, key=lambda item: -item.count):
         if item.answer_id is None or item.answer_id not in answers:
             continue
-        if (phrasing := impersonal(item.questions[0], item.shared, rare)) is None:
+        if (phrasing := impersonal(item.question, item.shared, rare)) is None:
             vetted.held_back.append(item)
         elif owners.get(exact_key(phrasing)) == item.answer_id:
             vetted.taken.append(item)
@@ -88,7 +88,9 @@ def accept_phrasings(bot: Responder, answers: Mapping[int, Answer], waiting: Ite
             candidates.append((item, item.answer_id, phrasing))
     if not candidates:
         return vetted
-    doubtful, vetted.index = _doubtful(bot, answers, {n: list(by_key.values()) for n, by_key in offered.items()})
+    doubtful, vetted.index = _doubtful(
+        snapshot.pipeline, answers, {n: list(by_key.values()) for n, by_key in offered.items()}
+    )
     accepted: dict[int, list[str]] = {}
     for item, number, phrasing in candidates:
         # Of several answers given to one question, only the commonest can be taken.
@@ -97,5 +99,5 @@ def accept_phrasings(bot: Responder, answers: Mapping[int, Answer], waiting: Ite
             accepted.setdefault(number, []).append(phrasing)
         else:
             vetted.held_back.append(item)
-    vetted.new_phrasings = sum(editing.teach(bot.store, number, new) for number, new in accepted.items())
+    vetted.new_phrasings = sum(editing.teach(snapshot.store, number, new) for number, new in accepted.items())
     return vetted

@@ -5,6 +5,8 @@ from functools import cache
 
 from chatbot.files import PRETRAINED
 
+FUNCTION_WEIGHT = 0.1
+FULL_WEIGHT_RANK = 8103  # A word that is rarer than this weighs 1.
 FUNCTION_WORDS = frozenset(
     """a about am an and any anything are aren't as at be been being but by can can't cannot cant could couldn't did
     didn't didnt do does doesn't doesnt doing don't dont for from had has hasn't have haven't havent he her
@@ -24,7 +26,7 @@ def ranks() -> dict[str, int]:
 
 def rank(word: str) -> int | None:
     known = ranks()
-    return known.get(word) or known.get(word.capitalize()) or (0 if word in known else None)
+    return known.get(word, known.get(word.capitalize()))
 
 
 def is_name(word: str) -> bool:
@@ -34,9 +36,9 @@ def is_name(word: str) -> bool:
 def weight(word: str) -> float:
     """How much of a question's meaning a word is likely to carry, up to 1."""
     if word in FUNCTION_WORDS:
-        return 0.1
+        return FUNCTION_WEIGHT
     place = rank(word)
-    return 1.0 if place is None else min(1.0, math.log(place + 2) / 9)
+    return 1.0 if place is None else min(1.0, math.log(place + 2) / math.log(FULL_WEIGHT_RANK))
 
 
 def stem(word: str) -> str:

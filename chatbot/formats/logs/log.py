@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from chatbot.text.normalize import fold
 
@@ -23,16 +24,25 @@ class Message:
     reply_to: str = ""
 
 
+class Asked(NamedTuple):
+    """A line of the bot's own log. `outcome` is the kind of its reply, or `picked`."""
+
+    question: str
+    outcome: str
+    answer: int | None
+    time: str
+
+
 @dataclass
 class Log:
     path: Path
     dialogues: list[list[Message]] = field(default_factory=list)
-    # From the bot's own log: (question, kind of reply, answer id, time).
-    own: list[tuple[str, str, int | None, str]] = field(default_factory=list)
+    own: list[Asked] = field(default_factory=list)
     other_names: dict[str, list[str]] = field(default_factory=dict)  # Each speaker's handles and real name.
     skipped: list[str] = field(default_factory=list)
 
 
 def role_of(name: str) -> bool | None:
+    """Whether it is an agent's; None for a name that is no role."""
     name = fold(name).strip()
-    return True if name in AGENT_ROLES else False if name in USER_ROLES else None
+    return name in AGENT_ROLES if name in AGENT_ROLES or name in USER_ROLES else None

@@ -3,7 +3,7 @@
 from typing import Any
 
 from chatbot.formats.logs import slack
-from chatbot.formats.logs.log import SILENT_ROLES, Log, Message, role_of
+from chatbot.formats.logs.log import SILENT_ROLES, Asked, Log, Message, role_of
 from chatbot.text.corpus import message_text
 
 
@@ -58,7 +58,7 @@ def _record(log: Log, record: Any) -> None:
     )
     if "chatbot" in record:
         log.own.append(
-            (str(turns[0]["content"]), record["chatbot"], record["id"] and int(record["id"]), record["time"])
+            Asked(str(turns[0]["content"]), record["chatbot"], record["id"] and int(record["id"]), record["time"])
         )
     elif isinstance(turns[0].get("author"), dict):
         _discord(log, turns)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from chatbot.text import english
+from chatbot.text import courtesies, english
 from chatbot.text.privacy.patterns import CAPITAL, CLAUSE_END, WORD, Cues
 from chatbot.text.privacy.vocabulary import describes, is_never_a_name, is_ordinary
 
@@ -15,10 +15,8 @@ _STATING = Cues(
 )
 # A name may follow these, but more often something else does.
 _INTRODUCING = Cues("i'm, i’m, i am, this is")
-_GREETING = Cues(
-    """hi, hello, hey, dear, thanks, thank you, sorry, regards, cheers, sincerely, best wishes, grüße, grüßen, gruß,
-    cordialement, saludos, с уважением"""
-)
+_OTHER_SIGN_OFFS = "sorry, cheers, sincerely, best wishes, grüße, grüßen, gruß, cordialement, saludos, с уважением"
+_GREETING = Cues(", ".join([*courtesies.SALUTATIONS, *courtesies.THANKS, *courtesies.SIGN_OFFS, _OTHER_SIGN_OFFS]))
 _ANY_CUE = re.compile("|".join(cues.pattern for cues in (_STATING, _INTRODUCING, _GREETING)))
 _LEAD = re.compile(
     rf"\b(?:(?P<stating>{_STATING.pattern}):?|(?P<introducing>{_INTRODUCING.pattern})|(?P<greeting>{_GREETING.pattern}),?)"

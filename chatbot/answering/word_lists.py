@@ -36,6 +36,7 @@ TROUBLE = _set(
 )
 WITHOUT = _set("without ohne sans sin без")
 WISHING = _set("want wanna wish need like intend plan 想 要")
+WISHING_IN_GERMAN = _set("will mochte")
 # Skipped on the way from a negator to what it negates.
 FILLERS = _set("yet even ever really able longer already actually always currently seem seems 能 会 可 以")
 HELP_SEEKING = _set("how where when why what which help wie wo wann warum 怎 何 什 哪")
@@ -88,6 +89,7 @@ OPPOSITES = [
         ("include", "exclude"),
     )
 ]
+ON_AND_OFF = 0  # Its place in OPPOSITES.
 REVERSING_PREFIXES = ("un", "dis", "de", "non")
 
 _SMALL = "two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen".split()

@@ -12,11 +12,13 @@ COMPONENTS = 96
 TREES = 24
 SEARCH_K = 5000
 FETCHED = 128
-CHECKED = 20
+CHECKED, CHECKED_NEIGHBOURS, PASSING_SHARE = 20, 10, 0.9
+ADDED_AT_ONCE = 4096
+COMPONENT_SAMPLE = 20_000
 
 
 def principal_components(vectors: np.ndarray) -> np.ndarray:
-    sample = vectors[:: 1 + len(vectors) // 20_000]
+    sample = vectors[:: 1 + len(vectors) // COMPONENT_SAMPLE]
     return np.ascontiguousarray(np.linalg.eigh(sample.T @ sample)[1][:, ::-1][:, :COMPONENTS])
 
 
@@ -27,21 +29,23 @@ class Forest:
         self.vectors, self.components = vectors, components
         self.annoy = AnnoyIndex(components.shape[1], "angular")
 
-    def build(self, rows: np.ndarray, path: Path | None) -> bool:
+    def build(self, rows: np.ndarray) -> bool:
         """Index these rows. Return whether it works: some builds of Annoy are reported to find one neighbour only."""
         self.annoy.set_seed(0)
         # The last row first, so that Annoy allocates once.
-        for part in np.array_split(rows[::-1], 1 + len(rows) // 4096):
+        for part in np.array_split(rows[::-1], 1 + len(rows) // ADDED_AT_ONCE):
             for row, short in zip(part.tolist(), (self.vectors[part] @ self.components).tolist(), strict=True):
                 self.annoy.add_item(row, short)
         self.annoy.build(TREES)
-        if path:
-            self.annoy.save(str(path))
         probes = self.vectors[rows[:: max(1, len(rows) // CHECKED)]]
-        found = [self.vectors[self.nearest(probe, 10)] @ probe for probe in probes]
-        return bool(found) and sum(len(cosines) == 10 and cosines.max() > 0.999 for cosines in found) >= 0.9 * len(
-            found
-        )
+        return len(probes) > 0 and sum(map(self._finds_itself, probes)) >= PASSING_SHARE * len(probes)
+
+    def _finds_itself(self, vector: np.ndarray) -> bool:
+        cosines = self.vectors[self.nearest(vector, CHECKED_NEIGHBOURS)] @ vector
+        return len(cosines) == CHECKED_NEIGHBOURS and bool(np.isclose(cosines.max(), 1, atol=1e-3))
+
+    def save(self, path: Path) -> None:
+        self.annoy.save(str(path))
 
     def load(self, path: Path) -> None:
         self.annoy.load(str(path))

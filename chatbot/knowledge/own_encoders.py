@@ -1,12 +1,10 @@
 """Which encoder a bot uses, and the ones that it keeps in its own folder."""
 
 import json
-import shutil
 from collections.abc import Collection
 from pathlib import Path
 
 from chatbot.encoders import MANIFEST, SHIPPED, Encoder, encoder_of, load_encoder
-from chatbot.encoders.base import TokenEncoder
 from chatbot.errors import ChatbotError
 from chatbot.files import delete, replacing
 from chatbot.knowledge import history
@@ -52,10 +50,7 @@ class OwnEncoders:
             stored = f"{FOLDER}/{encoder.fingerprint}"
             if self.folder and not (self.folder / stored).exists():
                 with replacing(self.folder / stored) as draft:
-                    if isinstance(encoder, TokenEncoder):
-                        encoder.model.write(draft)
-                    else:
-                        shutil.copytree(str(name), draft)
+                    encoder.save(draft)
         self._loaded[stored] = encoder
         return stored
 
@@ -94,7 +89,7 @@ class OwnEncoders:
             if self.folder and not Path(self.place(name), MANIFEST).exists():
                 continue  # A sentence-transformers model, whose word list is its maker's.
             encoder = self._load(name)
-            if isinstance(encoder, TokenEncoder) and (model := encoder.model.without_words(words)):
+            if encoder.model and (model := encoder.model.without_words(words)):
                 replacements[name] = self._keep(encoder_of(model), None)
         self._replace(store, replacements)
         return bool(replacements)

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from chatbot.text import courtesies
+from chatbot.text.courtesies import any_of
 from chatbot.text.normalize import is_unspaced, words
 
 _LEAD_INS = "|".join(
@@ -17,8 +19,7 @@ _LEAD_INS = "|".join(
 )
 _OPENINGS = "|".join(
     [
-        "(?:hi|hello|hey|hiya|dear|greetings|good (?:morning|afternoon|evening|day))"
-        "(?: (?:there|team|all|guys|everyone|folks|sir|madam|support|bot|again))?",
+        f"{any_of(courtesies.SALUTATIONS)}(?: {any_of(courtesies.ADDRESSEES)})?",
         "please|pls|plz|kindly|ok|okay|um+|uh+|hmm+|so|but|and|also|actually|excuse me|pardon me",
         "(?:i'?m )?(?:sorry|apologies)(?: (?:to|for) (?:bother|trouble|disturb|ask)(?:ing)?(?: you)?)?",
         "(?:i )?hope (?:you(?:'re| are) (?:doing |having a )?(?:well|ok|good day|nice day)|all is well)",
@@ -27,22 +28,24 @@ _OPENINGS = "|".join(
         "(?:if|when) you (?:have|get) a (?:moment|minute|second|sec|chance)|if you don'?t mind(?: me asking)?",
         "if it'?s not too much trouble|thanks(?: in advance)?(?! (?:for|a lot|so))",
         rf"(?:{_LEAD_INS})(?= (?:how|what|when|where|which|who|why|if|whether|do|does|is|are|can)\b)",
-        "hallo|guten (?:tag|morgen|abend)|bitte|hola|bonjour|안녕하세요",
+        "bitte",
     ]
 )
-_OPENING = re.compile(f"(?:(?:{_OPENINGS}) |(?:你好|您好|请问一下|请问|請問|麻烦问一下|不好意思) ?)+")
-_THANKS_TAILS = ("", " so much", " very much", " a lot", " again", " in advance", " for your help", " for your time")
+_UNSPACED_OPENINGS = any_of(courtesies.UNSPACED_GREETINGS, ["请问一下", "请问", "請問", "麻烦问一下", "不好意思"])
+_OPENING = re.compile(f"(?:(?:{_OPENINGS}) |{_UNSPACED_OPENINGS} ?)+")
+_REQUESTS = ("please", "pls", "plz", "i'd appreciate it", "if possible", "if you don't mind")
+_SPACED_CLOSINGS = (
+    *(f"{thanks} {tail}" for thanks in courtesies.THANKS for tail in courtesies.THANKS_TAILS),
+    *courtesies.THANKS,
+    *courtesies.OTHER_THANKS,
+    *courtesies.SIGN_OFFS,
+    *courtesies.GOOD_WISHES,
+    *_REQUESTS,
+)
 # Longest first, so that "many thanks" goes whole.
-_CLOSINGS = (
-    *(f" {thanks}{tail}" for thanks in ("many thanks", "thanks", "thank you") for tail in _THANKS_TAILS),
-    *(f" {phrase}" for phrase in (
-        "thx", "please", "pls", "plz", "cheers", "kind regards", "best regards", "regards", "much appreciated",
-        "i'd appreciate it", "i appreciate it", "i appreciate your help", "have a nice day", "have a good day",
-        "have a great day", "if possible", "if you don't mind",
-        "vielen dank", "danke", "gracias", "merci", "감사합니다",
-    )),
-    "谢谢你", "谢谢", "謝謝", "多谢",
-)  # fmt: skip
+_CLOSINGS = tuple(
+    sorted([*(f" {closing}" for closing in _SPACED_CLOSINGS), *courtesies.UNSPACED_THANKS], key=len, reverse=True)
+)
 
 
 def _without_closings(text: str) -> str:

@@ -9,6 +9,7 @@ from chatbot.text.normalize import printable
 
 Kind = Literal["answer", "suggest", "decline"]
 SUGGESTIONS = 3
+SUGGESTED_SHARE = 0.4  # Of the best score, which another suggestion must reach.
 
 
 @dataclass(slots=True)
@@ -36,7 +37,8 @@ class Reply:
     """`answer`, `question`, `id`, `source`, `topic` and `follow_ups` are filled only when `kind` is `answer`.
 
     `candidates` holds the best few distinct answers whatever the kind, and `confidence` is the chance that the first
-    one is right. `note` gives the reason for a reply that is not an answer, where there is a particular one.
+    one is right. `note` gives the reason for a reply that is not an answer, where there is a particular one. `exact` says
+    that a stored question was typed again.
     """
 
     kind: Kind
@@ -49,6 +51,7 @@ class Reply:
     topic: str | None = None
     follow_ups: tuple[FollowUp, ...] = ()
     note: str | None = None
+    exact: bool = False
 
     @property
     def display(self) -> str | None:
@@ -61,7 +64,7 @@ class Reply:
         if self.kind != "suggest":
             return []
         best, *others = self.candidates[:SUGGESTIONS]
-        return [best, *(other for other in others if other.score > 0.4 * best.score)]
+        return [best, *(other for other in others if other.score > SUGGESTED_SHARE * best.score)]
 
     def to_dict(self) -> dict[str, Any]:
         """As `--json` prints it."""

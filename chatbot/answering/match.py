@@ -1,0 +1,73 @@
+"""What the steps hand to each other: answers with their scores."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from chatbot.knowledge.entry import Answer
+
+MOST_MATCHES = 5
+
+
+class Answers(Protocol):
+    """Where the answers behind an index are kept: a `Store`, or an `AnswerList`."""
+
+    def answers_by_id(self, ids: Iterable[int]) -> dict[int, Answer]: ...
+
+    def source_path(self, source: int | None) -> str | None: ...
+
+
+class AnswerList:
+    def __init__(self, answers: Iterable[Answer]) -> None:
+        self.by_id = {answer.id: answer for answer in answers}
+
+    def answers_by_id(self, ids: Iterable[int]) -> dict[int, Answer]:
+        return {number: self.by_id[number] for number in ids}
+
+    def source_path(self, source: int | None) -> str | None:
+        return None
+
+
+@dataclass(slots=True, eq=False)
+class Match:
+    """An answer, by way of its closest phrasing. The defaults are those of a stored question typed again."""
+
+    answer: Answer
+    position: int
+    score: float = 1.0
+    similarity: float = 1.0
+    meaning: float = 1.0  # The encoder's part of the similarity,
+    spelling: float = 1.0  # and the other part.
+    prose: float = math.nan  # The cosine with the answer's own text; NaN where that is not prose.
+    crowding: float = 0.0  # The phrasing's similarity to the closest candidate of another answer.
+    cohesion: float = 0.0  # The same for its own answer; 0 if it is alone.
+    phrasings: int = 1
+
+    @property
+    def phrasing(self) -> str:
+        return self.answer.phrasing(self.position)
+
+
+@dataclass(slots=True)
+class Verdict:
+    """The ranked answers to one question, before caution is applied. `doubts` names a failed check, by answer id."""
+
+    matches: list[Match] = field(default_factory=list)
+    doubts: dict[int, str] = field(default_factory=dict)
+    evidence: dict[str, float] = field(default_factory=dict)
+    exact: bool = False
+    runner_up: bool = False  # The owner has ruled out the answer that ranked first.
+    note: str | None = None
+
+    @staticmethod
+    def typed_again(matches: Iterable[Match]) -> "Verdict":
+        """Each text once, in the order given."""
+        firsts: dict[str, Match] = {}
+        for match in matches:
+            firsts.setdefault(match.answer.text, match)
+        return Verdict(list(firsts.values())[:MOST_MATCHES], exact=True)
+
+    @property
+    def is_doubted(self) -> bool:
+        return self.runner_up or self.matches[0].answer.id in self.doubts

@@ -1,0 +1,79 @@
+"""Step 3: rank answers by a kernel ridge regression, fitted on the candidates alone.
+
+It scores as a classifier trained on the whole bot would, yet needs no training: an edit counts at once, and the cost
+does not grow with the bot.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from chatbot.answering.match import MOST_MATCHES, Answers, Match
+from chatbot.answering.query import Query
+from chatbot.index.index import Pool
+
+KEPT = 48
+SHARPNESS = 2.0
+RIDGE = 0.1
+PROSE_WEIGHT = 0.25
+LEAST_MEANING_SHARE = 0.7  # In a foreign language too, the answer's text counts for this much.
+
+
+class Ranked(NamedTuple):
+    matches: list[Match]  # The best few answers, best first.
+    typical: float  # The similarity of a middling candidate.
+
+
+def _kernel(similarity: np.ndarray) -> np.ndarray:
+    return np.expm1(SHARPNESS * similarity) / math.expm1(SHARPNESS)
+
+
+def ridge_weights(among: np.ndarray, to_query: np.ndarray) -> np.ndarray:
+    """How much of the query each candidate explains, from their similarities among themselves and to it."""
+    kernel = _kernel(among)
+    np.fill_diagonal(kernel, 1 + RIDGE)
+    return np.linalg.solve(kernel, _kernel(to_query))
+
+
+def _prose_lift(prose: np.ndarray, spelling_share: float) -> np.ndarray | float:
+    """An answer that is not prose neither gains nor loses."""
+    is_prose = ~np.isnan(prose)
+    if not is_prose.any():
+        return 0.0
+    weight = PROSE_WEIGHT * max(1 - spelling_share, LEAST_MEANING_SHARE)
+    return weight * np.where(is_prose, prose - prose[is_prose].mean(), 0)
+
+
+def rank(query: Query, pool: Pool, stored: Answers) -> Ranked:
+    if not query.text or not len(pool):
+        return Ranked([], 0.0)
+    likeness = pool.features.likeness(query.features, query.spelling_share)
+    kept = (-likeness.blended).argsort(kind="stable")[:KEPT]
+    features, groups, closeness = pool.features[kept], pool.group[kept], likeness.blended[kept]
+    among = features.likeness(features, query.spelling_share).blended
+    same_answer = groups[:, None] == groups
+    scores = same_answer @ ridge_weights(among, closeness) + _prose_lift(pool.prose[kept], query.spelling_share)
+
+    closest_phrasings = np.flatnonzero(same_answer.argmax(axis=1) == np.arange(len(kept)))
+    best = closest_phrasings[(-scores[closest_phrasings]).argsort(kind="stable")[:MOST_MATCHES]]
+    np.fill_diagonal(among, 0)
+    to_own = among[best] * same_answer[best]
+    crowding, cohesion = (among[best] - to_own).max(axis=1), to_own.max(axis=1)
+    answers = stored.answers_by_id(pool.answer[kept[best]].tolist())
+    matches = [
+        Match(
+            answers[pool.answer.item(row)],
+            pool.position.item(row),
+            score=scores.item(at),
+            similarity=closeness.item(at),
+            meaning=likeness.meaning.item(row),
+            spelling=likeness.spelling.item(row),
+            prose=pool.prose.item(row),
+            crowding=crowding.item(place),
+            cohesion=cohesion.item(place),
+            phrasings=pool.group_size.item(row),
+        )
+        for place, (at, row) in enumerate(zip(best.tolist(), kept[best].tolist(), strict=True))
+    ]
+    return Ranked(matches, typical=closeness.item(len(kept) // 2))

@@ -1,0 +1,136 @@
+"""Checks for what vectors blur: numbers and codes, names, negation, opposites and direction."""
+
+from collections.abc import Iterable, Sequence
+from difflib import SequenceMatcher
+
+from chatbot.answering import word_lists
+from chatbot.answering.alignment import Comparison
+from chatbot.answering.wording import DIGITS, Wording
+from chatbot.text import english
+from chatbot.text.english import FUNCTION_WEIGHT
+from chatbot.text.normalize import is_unspaced
+
+FEW_PHRASINGS = 3  # More show a broad answer, which may fit a question in other words.
+SHORTEST_ROOT = 4
+LIGHT = 0.58  # The weight of the commonest two hundred words, such as "now" and "then".
+SYNONYM = 0.2  # A word that misses less weight than this has its counterpart.
+WEIGHTY_MISS, WEIGHTY_UNECHOED = 0.55, 0.4
+MEANING_ALLOWANCE = 0.04  # The closer the meaning, the weightier a missing word must be.
+SUBJECT_WORDS = 2
+UNSPACED_WORD = 3  # Characters.
+SAME_SPELLING = 0.8
+LONGEST_COMPARED = 100  # Comparing two spellings takes time that grows with the square of their length.
+
+
+def _denies(one: Wording, other: Wording) -> bool:
+    if not one.negative or other.negative or other.has_any(word_lists.TROUBLE - one.word_set):
+        return False
+    # "I can't log in" is well answered by "How do I log in?"; "I don't want to log in" is not.
+    opening = other.words[:1] if other.words[0].isascii() else other.words
+    seeks_help = not (word_lists.HELP_SEEKING - {one.words[0]}).isdisjoint(opening)
+    return any(denial.stem in other.weights and (denial.refused or not seeks_help) for denial in one.denials())
+
+
+def _reverses(one: Wording, other: Wording) -> bool:
+    """Whether one has "unlock" where the other has "lock"."""
+    for word in one.word_set - other.word_set:
+        for prefix in filter(word.startswith, word_lists.REVERSING_PREFIXES):
+            root = word.removeprefix(prefix)
+            if len(root) >= SHORTEST_ROOT and english.rank(root) is not None:
+                stem = english.stem(root)
+                if stem in other.weights and stem not in one.weights and english.stem(word) not in other.weights:
+                    return True
+    return False
+
+
+def _crosses(asked: Wording, stored: Wording) -> bool:
+    if not all(text.has_any(word_lists.TO) or text.has_any(word_lists.FROM) for text in (asked, stored)):
+        return False
+    ours, theirs = asked.ends(), stored.ends()
+    if ours.origins & theirs.origins:
+        return False
+    crossings = (ours.origins & theirs.goals, ours.goals & theirs.origins)
+    says_from = asked.has_any(word_lists.FROM) or stored.has_any(word_lists.FROM)
+    return all(crossings) or (any(crossings) and says_from and not ours.goals & theirs.goals)
+
+
+def _contradiction(asked: Wording, stored: Wording) -> str | None:
+    opposed = any(pole.opposite in stored.poles for pole in asked.poles - stored.poles)
+    if asked.negative == stored.negative and (opposed or _reverses(asked, stored) or _reverses(stored, asked)):
+        return "opposite"
+    if _denies(asked, stored) or _denies(stored, asked):
+        return "negation"
+    return "direction" if _crosses(asked, stored) else None
+
+
+def _same_code(one: str, other: str) -> bool:
+    """The code "x200" is "x 200" and "5th" is "5", but "x200" is not "z200"."""
+    return one == other or ((one.isdigit() or other.isdigit()) and DIGITS.findall(one) == DIGITS.findall(other))
+
+
+def _most_have(marks: Iterable[str], phrasings: Sequence[Wording]) -> bool:
+    """A code or name matters if most phrasings have it; where they vary, any will do."""
+    return any(2 * sum(mark in phrasing.weights for phrasing in phrasings) > len(phrasings) for mark in marks)
+
+
+def _new(marks: Iterable[str], phrasings: Sequence[Wording]) -> set[str]:
+    codes = {code for phrasing in phrasings for code in phrasing.codes}
+    unseen = (mark for mark in marks if not any(mark in phrasing.weights for phrasing in phrasings))
+    return {mark for mark in unseen if not any(_same_code(mark, code) for code in codes)}
+
+
+def conflict(comparison: Comparison) -> str | None:
+    """The check that the question fails against an answer's phrasings, if any."""
+    asked, closest, phrasings = comparison.asked, comparison.closest, comparison.phrasings
+    if asked.codes:
+        lacking = [code for code in closest.codes if not any(_same_code(code, own) for own in asked.codes)]
+        if _most_have(lacking, phrasings) and _new(asked.codes, phrasings):
+            return "number"
+    lacks_a_name = asked.names and _most_have(closest.names - asked.weights.keys(), phrasings)
+    if lacks_a_name and _new(asked.names, phrasings) - comparison.answer.weights.keys():
+        return "name"
+    if contradiction := _contradiction(asked, closest):
+        # It takes over a quarter of the phrasings: if nearly all are worded the question's way, the answer covers it.
+        against = sum(_contradiction(asked, phrasing) is not None for phrasing in phrasings)
+        return contradiction if 4 * against > len(phrasings) else None
+    return None
+
+
+def shares_only_a_subject(comparison: Comparison) -> bool:
+    """As "my laptop is broken" does with "how long is a laptop's warranty".
+
+    One noun carries the match, and each side has a weighty word that the other lacks.
+    """
+    asked, leftovers = comparison.asked, comparison.leftovers
+    shared = [stem for stem, w in asked.weights.items() if w > FUNCTION_WEIGHT and stem in comparison.closest.weights]
+    misses = leftovers.missed > max(WEIGHTY_MISS, comparison.match.meaning - MEANING_ALLOWANCE)
+    both_differ = misses and leftovers.unechoed > WEIGHTY_UNECHOED
+    return len(comparison.phrasings) <= FEW_PHRASINGS and 0 < len(shared) <= SUBJECT_WORDS and both_differ
+
+
+def _follows_a_subject(text: Wording, at: int) -> bool:
+    return at > 0 and text.words[at - 1] in word_lists.BEFORE_A_VERB
+
+
+def swaps_a_word(comparison: Comparison) -> bool:
+    """The same sentence but for one thing named: "dose for children" and "dose for adults".
+
+    Vectors cannot tell such a pair from synonyms, so all but the closest are doubted. Verbs are let through, since
+    people vary them freely.
+    """
+    asked, stored = comparison.asked, comparison.closest
+    ours, theirs, shared = asked.content(), stored.content(), 0
+    for end in (0, -1):
+        while ours and theirs and asked.stems[ours[end]] == stored.stems[theirs[end]]:
+            del ours[end], theirs[end]
+            shared += 1
+    if not (ours and theirs and shared) or len(comparison.phrasings) > FEW_PHRASINGS:
+        return False
+    one, other = "".join(asked.words[at] for at in ours), "".join(stored.words[at] for at in theirs)
+    one_word = UNSPACED_WORD if is_unspaced(one) and shared > 1 else 1
+    if max(len(ours), len(theirs)) > one_word or comparison.leftovers.missed < SYNONYM:
+        return False
+    is_verb = _follows_a_subject(asked, ours[0]) or _follows_a_subject(stored, theirs[0])
+    is_light = asked.weights[asked.stems[ours[0]]] < LIGHT
+    spellings = SequenceMatcher(None, one[:LONGEST_COMPARED], other[:LONGEST_COMPARED])
+    return not is_verb and not is_light and spellings.ratio() < SAME_SPELLING

@@ -1,0 +1,54 @@
+"""The verifier that goes by rule: a match that conflicts with the question is doubted, and its twin may step in."""
+
+from collections.abc import Sequence
+
+from chatbot.answering.alignment import Comparison
+from chatbot.answering.query import Query
+from chatbot.answering.verify import Verified, conflicts
+from chatbot.index.language import MOSTLY_FOREIGN
+
+CHECKED = 3
+TWIN_OVERLAP = 0.45
+TWIN_SHORTFALL = 0.05  # How much less of the question a twin may cover than the match whose place it takes.
+
+
+def _are_twins(one: Comparison, other: Comparison) -> bool:
+    """Whether two stored questions differ in little but what the checks look for."""
+    return min(one.closest.share_in([other.closest]), other.closest.share_in([one.closest])) >= TWIN_OVERLAP
+
+
+def _may_step_in(passed: Comparison, doubted: Comparison) -> bool:
+    asked = passed.asked
+    covers_as_much = asked.share_in([passed.closest]) >= asked.share_in([doubted.closest]) - TWIN_SHORTFALL
+    return _are_twins(doubted, passed) and covers_as_much
+
+
+def _leftover_doubt(query: Query, best: Comparison) -> str | None:
+    if query.foreignness < MOSTLY_FOREIGN and conflicts.shares_only_a_subject(best):
+        return "subject"
+    return "swap" if conflicts.swaps_a_word(best) else None
+
+
+class Guards:
+    def verify(self, query: Query, ranking: Sequence[Comparison]) -> Verified:
+        doubts, passed = dict[int, str](), list[Comparison]()
+        for comparison in ranking[:CHECKED]:
+            if conflict := conflicts.conflict(comparison):
+                doubts[comparison.match.answer.id] = conflict
+            else:
+                passed.append(comparison)
+            if len(passed) == 2:  # A winner and its rival.
+                break
+        best = ranking[0]
+        if passed and passed[0] is not best and _may_step_in(passed[0], best):
+            best = passed[0]
+        others = [comparison for comparison in ranking if comparison is not best]
+        rivals = others
+        if best.match.answer.id not in doubts:
+            # A twin that has been ruled out is no rival, and the weight that it drew belongs to the best match.
+            twins = [other for other in others if other.match.answer.id in doubts and _are_twins(best, other)]
+            best.match.score += sum(max(0, twin.match.score) for twin in twins)
+            rivals = [other for other in others if other not in twins]
+            if doubt := _leftover_doubt(query, best):
+                doubts[best.match.answer.id] = doubt
+        return Verified([best, *others], next(iter(rivals), None), doubts)

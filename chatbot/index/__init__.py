@@ -1,0 +1,1 @@
+"""The search index: what finds the stored texts that are like a question."""

@@ -1,0 +1,80 @@
+"""An inverted index of words, which finds the texts that share a question's rarest ones."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import Self
+from zlib import crc32
+
+import numpy as np
+
+from chatbot.index.sketches import FIRST_DENSE_SCRIPT, batches
+
+BUDGET = 2000  # Postings read for one question. Commoner terms are skipped, so the cost does not grow with the index.
+LENGTH_DAMPING = 8  # Added to a text's number of terms, so that a very short one does not win by that alone.
+
+
+def terms_of(text: str) -> list[str]:
+    """The distinct words; in scripts without spaces or with many endings, pairs of characters."""
+    if text.isascii():
+        return list(dict.fromkeys(text.split()))
+    terms = []
+    for word in text.split():
+        terms += [word] if ord(word[0]) < FIRST_DENSE_SCRIPT else [word[at : at + 2] for at in range(len(word))]
+    return list(dict.fromkeys(terms))
+
+
+def term_hashes(terms: Sequence[str]) -> np.ndarray:
+    return np.fromiter(map(crc32, map(str.encode, terms)), np.uint32, len(terms))
+
+
+@dataclass
+class Postings:
+    terms: np.ndarray  # The sorted hash of each term of each text,
+    rows: np.ndarray  # and the row of that text.
+    sizes: np.ndarray  # Each row's number of terms.
+
+    @classmethod
+    def of(cls, texts: Sequence[str]) -> Self:
+        hashes, sizes = [np.zeros(0, np.uint32)], list[int]()
+        for batch in batches(texts):
+            terms = list(map(terms_of, batch))
+            hashes.append(term_hashes(list(chain.from_iterable(terms))))
+            sizes += map(len, terms)
+        pairs = np.concatenate(hashes).astype(np.uint64) << 32 | np.arange(len(texts), dtype=np.uint64).repeat(sizes)
+        pairs.sort()
+        return cls((pairs >> 32).astype(np.uint32), pairs.astype(np.int32), np.array(sizes, np.float32))
+
+    def frequency(self, hashes: np.ndarray) -> np.ndarray:
+        """In how many texts each term occurs."""
+        return self.terms.searchsorted(hashes, "right") - self.terms.searchsorted(hashes)
+
+    def _rarest_lists(self, hashes: np.ndarray) -> list[np.ndarray]:
+        starts = self.terms.searchsorted(hashes)
+        sizes = self.terms.searchsorted(hashes, "right") - starts
+        lists, budget = [], BUDGET
+        for size, start in sorted(zip(sizes.tolist(), starts.tolist(), strict=True)):
+            if size > budget:
+                break
+            if size:
+                lists.append(self.rows[start : start + size])
+                budget -= size
+        return lists
+
+    def best_hits(self, hashes: np.ndarray, count: int) -> np.ndarray:
+        """The rows that share the rarest of these terms, in no order."""
+        if not (lists := self._rarest_lists(hashes)):
+            return np.zeros(0, np.int32)
+        found = np.concatenate(lists)
+        if len(found) <= count:
+            return found
+        frequency = np.array(list(map(len, lists)))
+        rarity = (np.log1p(len(self.sizes) / frequency) ** 2).repeat(frequency)
+        order = found.argsort(kind="stable")
+        found = found[order]
+        firsts = np.flatnonzero(np.concatenate([[True], found[1:] != found[:-1]]))
+        rows = found[firsts]
+        if len(rows) <= count:
+            return rows
+        scores = np.add.reduceat(rarity[order], firsts) / (self.sizes[rows] + LENGTH_DAMPING)
+        return rows[scores.argpartition(-count)[-count:]]

@@ -1,0 +1,76 @@
+"""A fixed list of texts that belong to answers, ready to search."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from hashlib import blake2b
+
+import numpy as np
+
+from chatbot.index.forest import Forest
+from chatbot.index.matcher import Features
+from chatbot.index.postings import Postings
+from chatbot.text.normalize import fold
+
+
+def digests(texts: Iterable[str]) -> np.ndarray:
+    hashed = [blake2b(text.encode(errors="replace"), digest_size=8).digest() for text in texts]
+    return np.frombuffer(b"".join(hashed), np.int64)
+
+
+def topic_digest(topic: str) -> int:
+    return int(digests([fold(topic)])[0])
+
+
+@dataclass
+class Encoded:
+    """Vectors, with the digests of their texts, so that a later index need not encode them again."""
+
+    digests: np.ndarray
+    vectors: np.ndarray
+
+
+@dataclass
+class Shelf:
+    """Each array has a row for each text."""
+
+    answer: np.ndarray  # The id of the answer that it belongs to,
+    position: np.ndarray  # and its place among that answer's texts.
+    topic: np.ndarray
+    encoded: Encoded
+    sketches: np.ndarray  # As int8,
+    scales: np.ndarray  # with the factor that restores each one's length.
+    postings: Postings
+    forest: Forest | None = field(default=None, init=False)
+    _last_topic: tuple[str, np.ndarray] | None = field(default=None, init=False)
+
+    def __len__(self) -> int:
+        return len(self.answer)
+
+    def features(self, rows: np.ndarray) -> Features:
+        spelling = self.sketches.take(rows, 0).astype(np.float32)
+        spelling *= self.scales.take(rows)[:, None]
+        return Features(self.encoded.vectors.take(rows, 0), spelling)
+
+    def _rows_in(self, topic: str) -> np.ndarray:
+        if self._last_topic is None or self._last_topic[0] != topic:
+            self._last_topic = topic, np.flatnonzero(self.topic == topic_digest(topic))
+        return self._last_topic[1]
+
+    def nearest(self, queries: np.ndarray, count: int, topic: str | None) -> Sequence[np.ndarray]:
+        """For each query vector, the rows of its closest texts, in no order."""
+        if topic is None and self.forest:
+            return [self.forest.nearest(query, count) for query in queries]
+        if topic is None:
+            rows, vectors = np.arange(len(self)), self.encoded.vectors
+        else:
+            rows = self._rows_in(topic)
+            vectors = self.encoded.vectors[rows]
+        if len(rows) <= count:
+            return [rows] * len(queries)
+        return list(rows[(queries @ vectors.T).argpartition(-count, axis=1)[:, -count:]])
+
+    def with_hits(self, rows: np.ndarray, terms: np.ndarray, count: int) -> np.ndarray:
+        """These rows, and those that share the rarest of the hashed terms."""
+        if len(rows) == len(self):
+            return rows
+        return np.array(sorted({*rows.tolist(), *self.postings.best_hits(terms, count).tolist()}), np.intp)

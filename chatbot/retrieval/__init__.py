@@ -1,1 +1,0 @@
-"""A store and an encoder give a Reply."""

@@ -1,0 +1,31 @@
+"""Greetings, thanks and farewells, as folded words. Whatever recognises or strips them starts from these lists."""
+
+from collections.abc import Iterable
+
+GREETINGS = (
+    "hi", "hello", "hey", "hiya", "greetings", "good morning", "good afternoon", "good evening", "good day",
+    "hallo", "guten tag", "guten morgen", "guten abend", "hola", "bonjour", "안녕하세요",
+)  # fmt: skip
+UNSPACED_GREETINGS = ("你好", "您好")
+# These greet when they stand alone, but may begin a question, as in "morning sickness".
+LONE_GREETINGS = ("howdy", "yo", "morning", "こんにちは")
+SALUTATIONS = (*GREETINGS, "dear")
+# Whom a greeting or thanks is said to.
+ADDRESSEES = ("there", "team", "all", "guys", "everyone", "folks", "sir", "madam", "support", "bot", "again")
+
+THANKS = ("many thanks", "thanks", "thank you")
+THANKS_TAILS = ("so much", "very much", "a lot", "again", "in advance", "for your help", "for your time")
+OTHER_THANKS = (
+    "thx", "cheers", "much appreciated", "i appreciate it", "i appreciate your help", "vielen dank", "danke",
+    "gracias", "merci", "감사합니다",
+)  # fmt: skip
+UNSPACED_THANKS = ("谢谢你", "谢谢", "謝謝", "多谢")
+
+GOOD_WISHES = ("have a nice day", "have a good day", "have a great day")
+SIGN_OFFS = ("kind regards", "best regards", "warm regards", "regards")
+
+
+def any_of(*lists: Iterable[str]) -> str:
+    """A pattern for any of the phrases, the longest first."""
+    phrases = sorted({phrase for phrases in lists for phrase in phrases}, key=lambda phrase: (-len(phrase), phrase))
+    return f"(?:{'|'.join(phrases)})"
