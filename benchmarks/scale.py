@@ -14,11 +14,11 @@ from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
-from chatbot.retrieval import segment_files
 from common import COMMAND, Timer, cases, header, latencies, measured, parser, row, titles, write_cases
 
 from chatbot import Bot
-from chatbot.evaluation.scoring import Case, ranks
+from chatbot.evaluation.scoring import Case, score
+from chatbot.index.shelf import Shelf
 
 CLIENTS = 32
 
@@ -37,9 +37,9 @@ def sizes(data: Path, work: Path, encoder: str) -> None:
         load = measured([*COMMAND, "load", file, "--bot", folder, "--encoder", encoder])
         first = min(measured([*COMMAND, "ask", tests[0].question, "--bot", folder])[0] for _ in range(3))
         bot, questions = Bot.open(folder), [case.question for case in tests]
-        times, shares = latencies(bot.ask, questions), [np.mean(ranks(tests, bot.ask_many(questions)) == 0)]
-        with patch.object(segment_files, "FOREST", None):
-            shares.append(np.mean(ranks(tests, Bot.open(folder).ask_many(questions)) == 0))
+        times, shares = latencies(bot.ask, questions), [score(tests, bot.ask_many(questions), {}).top1]
+        with patch.object(Shelf, "forest", property(lambda _: None)):  # So that it scans.
+            shares.append(score(tests, bot.ask_many(questions), {}).top1)
         row(size, *load, 1000 * first, np.median(times), *(100 * share for share in shares))
 
 

@@ -36,7 +36,7 @@ class Pipeline:
         self.clean = clean = Cleaner(settings.synonyms)
         self.wording = lru_cache(CACHED_WORDINGS)(lambda text: Wording(clean(text[:LONGEST_QUESTION])))
         self.reader = QueryReader(index, clean)
-        self.corrections = Corrections(settings.wrong, self.reader)
+        self.corrections = Corrections(settings.wrong, self.reader, self.wording)
         self.aligner = Aligner(index, self.wording)
         self.verifier: Verifier = Guards()
 
@@ -75,6 +75,8 @@ class Pipeline:
         verified = self.verifier.verify(query, self.aligner.rerank(query, ranked))
         matches = [comparison.match for comparison in verified.ranking]
         evidence = confidence.evidence(query, verified, typical, self.index.base.groups)
+        if self.corrections.bearing(query, matches[0]):
+            verified.doubts.setdefault(matches[0].answer.id, "marked")
         runner_up = self.corrections.is_runner_up(matches[0], ruled_out)
         return Verdict(matches, verified.doubts, evidence, runner_up=runner_up)
 

@@ -37,8 +37,8 @@ class Reply:
     """`answer`, `question`, `id`, `source`, `topic` and `follow_ups` are filled only when `kind` is `answer`.
 
     `candidates` holds the best few distinct answers whatever the kind, and `confidence` is the chance that the first
-    one is right. `note` gives the reason for a reply that is not an answer, where there is a particular one. `exact` says
-    that a stored question was typed again.
+    one is right. `note` gives the reason for a reply that is not an answer, where there is a particular one.
+    `exact` says that a stored question was typed again.
     """
 
     kind: Kind

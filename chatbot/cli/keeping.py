@@ -1,6 +1,7 @@
 """list, add, edit, remove, history, undo and config."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 FollowUpOption = Annotated[list[str] | None, typer.Option(help='A next question to offer, or "label -> question".')]
 
 
-def _describe(answer: "Answer", file: str | None, whole: bool) -> None:
+def _describe(answer: "Answer", file: str | None, whole: bool, wrong: Mapping[str, list[int]]) -> None:
     where = f"{Path(file).name}, {answer.place}" if file else "added in the bot"
     if answer.edited:
         where += ", edited"
@@ -37,6 +38,7 @@ def _describe(answer: "Answer", file: str | None, whole: bool) -> None:
         return show(f"{answer.id:>4}  {short(answer.title)}{others}{topic}  ({where})\n      {short(answer.text, 100)}")
     lines = [f"Answer {answer.id}{topic} ({where})", *(f"  Q: {question}" for question in answer.questions)]
     lines += [f"  Q: {question} (learned)" for question in answer.learned]
+    lines += [f"  Not for: {question}" for question, ids in wrong.items() if answer.id in ids]
     lines += [f"  A: {answer.text}", *(f"  Then: {follow_up.label}" for follow_up in answer.details.follow_ups)]
     return show("\n".join([*lines, *([f"  Link: {answer.details.link}"] if answer.details.link else [])]))
 
@@ -55,6 +57,7 @@ def list_(
             stored.answers(" ".join(search or []), topic=known_topic(stored, topic), limit=limit),
             stored.sources(),
         )
+        wrong = stored.settings().wrong
     for answer in answers:
         file = sources.get(answer.source or 0)
         if as_json:
@@ -64,7 +67,7 @@ def list_(
             texts = {"id": answer.id, "answer": answer.text, "questions": answer.questions, "learned": answer.learned}
             show_json(texts | {"file": file, "place": answer.place} | details)
         else:
-            _describe(answer, file, full)
+            _describe(answer, file, full, wrong)
     if not answers:
         notice("No answer matches." if search else "The bot has no answers.")
 
@@ -111,7 +114,7 @@ def edit(
             link=link,
             follow_ups=follow_up,
         )
-        _describe(edited, stored.sources().get(edited.source or 0), whole=True)
+        _describe(edited, stored.sources().get(edited.source or 0), whole=True, wrong=stored.settings().wrong)
 
 
 def remove(

@@ -1,9 +1,11 @@
 """learn, review and retrain."""
 
+import re
 import sys
+from collections.abc import Collection, Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -22,7 +24,13 @@ from chatbot.cli.common import (
 from chatbot.errors import ChatbotError
 from chatbot.text.normalize import printable
 
+if TYPE_CHECKING:
+    from chatbot.knowledge.proposals import Proposal
+    from chatbot.learning.review import Review
+
 LISTED = 10
+KINDS = ("all", "phrasings", "answers")
+_RANGE = re.compile(r"(?P<first>\d{1,17})(?:-(?P<last>\d{1,17}))?")
 
 
 def _ask_for_agents(speakers: list[tuple[str, int]]) -> list[str]:
@@ -55,7 +63,8 @@ def learn(
     own = ChatLog.of(bot_folder(bot), data_folder()).path
     if not logs and not own.exists() and not accept:
         raise ChatbotError("this bot has no chats logged yet; name a log to learn from")
-    paths, agents, report = logs or [own][: own.exists()], agent or [], None
+    paths = logs or list(filter(Path.exists, [own]))
+    agents, report = agent or [], None
     with opened(bot, create=bool(logs)) as stored:
         while report is None:
             try:
@@ -78,24 +87,67 @@ def learn(
     )
     if accept:
         show(
-            f"Accepted {counted(report.accepted, 'phrasing')}; held back {report.held_back:,} whose answer looks "
-            "wrong, or that say little without their rare words."
+            f"Accepted {counted(report.accepted, 'phrasing')}. Without their rare words, {report.already_known:,} were "
+            f"known already. Held back {report.held_back:,} that say too little without them, or whose answer "
+            "looks wrong."
         )
     if report.pending:
         show(f"{report.pending:,} waiting for `chatbot review`.")
 
 
-def _ids(listed: list[str] | None, kinds: dict[int, str], by_kind: bool = True) -> list[int]:
-    ids = []
-    for part in ",".join(listed or []).replace(" ", ",").split(","):
-        first, _, last = part.partition("-")
-        if part in ("all", "phrasings", "answers"):
-            ids += [number for number, kind in kinds.items() if by_kind and part in ("all", kind + "s")]
-        elif first.isdecimal() and (last.isdecimal() or not last) and len(part) < 30:
-            ids += [number for number in kinds if int(first) <= number <= int(last)] if last else [int(first[:17])]
-        elif part:
+def _ids(listed: list[str] | None, pending: Collection[int]) -> set[int]:
+    """Those named by id or by range."""
+    ids = set[int]()
+    for part in _parts(listed):
+        if found := _RANGE.fullmatch(part):
+            first = int(found["first"])
+            ids |= {number for number in pending if first <= number <= int(found["last"])} if found["last"] else {first}
+        elif part not in KINDS:
             raise ChatbotError(f"{part!r}: expected ids such as 3,5-9, or all, phrasings or answers")
     return ids
+
+
+def _parts(listed: list[str] | None) -> list[str]:
+    return " ".join(listed or []).replace(",", " ").split()
+
+
+def _of_kind(listed: list[str] | None, waiting: Sequence["Proposal"]) -> set[int]:
+    parts = _parts(listed)
+    return {item.id for item in waiting if item.id and ("all" in parts or f"{item.kind}s" in parts)}
+
+
+def _decide_in_bulk(
+    review: "Review", accept: list[str] | None, reject: list[str] | None, answer: str | None, attach_to: int | None
+) -> None:
+    waiting = review.pending()
+    pending = {item.id for item in waiting if item.id}
+    named, rejected = _ids(accept, pending), _ids(reject, pending) | _of_kind(reject, waiting)
+    if missing := (named | rejected) - pending:
+        raise ChatbotError(f"proposal {min(missing)} is not pending")
+    singly = {int(part) for part in _parts(accept) if part.isdecimal()}
+    if both := singly & rejected:
+        raise ChatbotError(f"proposal {min(both)} is both accepted and rejected")
+    unread = _of_kind(accept, waiting) - named  # Taken by their kind, they may never have been read.
+    accepted = (named | unread) - rejected
+    unready = set() if answer or attach_to else {item.id for item in waiting if item.id and item.needs_text} - singly
+    if left := accepted & unready:
+        notice(
+            f"Left {counted(len(left), 'proposal')} whose answer is missing or has masked parts; write it in "
+            "`chatbot review`."
+        )
+    ids = sorted(accepted - unready)
+    if attach_to:
+        too_personal = [number for number in ids if not review.attach(number, attach_to, unread=number in unread)]
+    else:
+        too_personal = review.accept(*ids, answer=answer, unread=unread) if ids else []
+    if too_personal:
+        notice(
+            f"Left {counted(len(too_personal), 'proposal')} that would say too little without rare words, which may "
+            "be personal; read them in `chatbot review`."
+        )
+    if rejected:
+        review.reject(*sorted(rejected))
+    show(f"Accepted {len(ids) - len(too_personal):,}, rejected {len(rejected):,}.")
 
 
 def review(
@@ -118,32 +170,9 @@ def review(
     from chatbot.fronts.reviewing import describe, review_each
 
     with opened(bot) as stored:
-        waiting = stored.review.pending()
-        kinds = {item.id or 0: str(item.kind) for item in waiting}
         if accept or reject:
-            rejected = _ids(reject, kinds)
-            unready = set() if answer or attach_to else {item.id for item in waiting if item.needs_text}
-            accepted = _ids(accept, {n: kind for n, kind in kinds.items() if n not in unready and n not in rejected})
-            for number in sorted({*accepted, *rejected} - kinds.keys() | {*accepted} & {*rejected}):
-                raise ChatbotError(
-                    f"proposal {number} is " + ("both accepted and rejected" if number in kinds else "not pending")
-                )
-            if left := len(unready.intersection(_ids(accept, kinds)) - {*accepted, *rejected}):
-                notice(
-                    f"Left {counted(left, 'proposal')} whose answer is missing or has masked parts; write it in "
-                    "`chatbot review`."
-                )
-            # Those taken by their kind, and not by id, may never have been read.
-            unread = set(accepted) - set(_ids(accept, kinds, by_kind=False))
-            if attach_to:
-                for number in accepted:
-                    stored.review.attach(number, attach_to, unread=number in unread)
-            elif accepted:
-                stored.review.accept(*accepted, answer=answer, unread=unread)
-            if rejected:
-                stored.review.reject(*rejected)
-            show(f"Accepted {len(accepted):,}, rejected {len(rejected):,}.")
-        elif not waiting:
+            _decide_in_bulk(stored.review, accept, reject, answer, attach_to)
+        elif not (waiting := stored.review.pending()):
             notice("Nothing awaits review.")
         elif listing or as_json or not (sys.stdin.isatty() and sys.stdout.isatty()):
             for item in waiting[:limit]:

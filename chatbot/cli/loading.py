@@ -18,7 +18,8 @@ COLUMN_HELP = "by header, number or letter, where that is not clear."
 def _describe(report: "FileReport", everything: bool) -> None:
     name = Path(report.path).name
     if report.replaces:
-        name += f" (replaces {Path(report.replaces).name})"
+        old = Path(report.replaces)
+        name += f" (replaces {old if old.name == name else old.name})"
     elif report.is_export:
         name += " (this bot's export)"
     show(f"{name}: {counted(report.answers, 'answer')}, {counted(report.questions, 'question')}")
@@ -35,6 +36,7 @@ def _describe(report: "FileReport", everything: bool) -> None:
             show(f"  and {len(lines) - LISTED:,} more; --verbose lists them")
     if report.clashes_with:
         show(f"  If it is a new version of the other file, load it with --replace {shlex.quote(report.clashes_with)}")
+        show("  If it is this bot's export, `chatbot undo`, and load it with its export_id column.")
 
 
 def load(

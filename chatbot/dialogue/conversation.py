@@ -15,7 +15,7 @@ from chatbot.text.normalize import exact_key, printable, squeeze
 from chatbot.text.smalltalk import small_talk
 
 WORTH_OFFERING = 0.15  # The score that a runner-up needs.
-MAY_BE_SYNONYMS = (None, "subject", "swap")
+MAY_BE_SYNONYMS = (None, "subject", "swap", "marked")
 # Words that name a follow-up must be this much more like it than the bot is sure of another answer, or sure outright.
 OPTION_LEAD, SURE_OPTION = 0.05, 0.95
 

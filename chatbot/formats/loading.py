@@ -79,5 +79,6 @@ def load(
                 change.summary = _summary(paths, reports)
             for report in reports:
                 if report.drastic and not dry_run and not confirm(report):
-                    raise ChatbotError(f"{report.path}: {report.warning}; nothing was changed. Confirm with --yes")
+                    way_on = "Name it with --answer-column" if report.columns_in_doubt else "Confirm with --yes"
+                    raise ChatbotError(f"{report.path}: {report.warning}; nothing was changed. {way_on}")
     return LoadReport(reports, notes if dry_run else notes + advice(engine))

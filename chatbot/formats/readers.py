@@ -10,6 +10,7 @@ from chatbot.formats import workbook
 from chatbot.formats.columns import Choice, NoColumns
 from chatbot.formats.database import read_database
 from chatbot.formats.delimited import read_delimited
+from chatbot.formats.fields import plain_name
 from chatbot.formats.markdown import read_markdown
 from chatbot.formats.page import read_page
 from chatbot.formats.qna import read_qna
@@ -71,12 +72,15 @@ def _completed(given: Choice, earlier: Choice) -> Choice:
     return Choice(given.question or earlier.question, given.answer or earlier.answer)
 
 
-def _is_by_header(choice: Choice) -> bool:
-    return all(len(name) > 1 and not name.isdecimal() for name in (choice.question, choice.answer) if name)
+def _names_another_header(choice: Choice) -> bool:
+    """Not a number or a letter, nor a header that would be chosen anyway."""
+    named = {role: name for role, name in asdict(choice).items() if name}
+    by_header = all(len(name) > 1 and not name.isdecimal() for name in named.values())
+    return by_header and any(plain_name(name) != role for role, name in named.items())
 
 
 def _read_as_before(file: Path, given: Choice, remembered: Mapping[str, Choice]) -> Document:
-    """With the columns that were named for this file; or for another of its type, if it has those headers too."""
+    """With the columns that were named for this file; or for another, if it has those headers too."""
     if (earlier := remembered.get(str(file.resolve()))) is not None:
         choice = _completed(given, earlier)
         try:
@@ -85,8 +89,7 @@ def _read_as_before(file: Path, given: Choice, remembered: Mapping[str, Choice])
             if choice == given:
                 raise
             raise NoColumns(f"{refusal}. It was last loaded with {_flags(earlier)}; name the column anew") from None
-    alike = (c for path, c in remembered.items() if Path(path).suffix.lower() == file.suffix.lower())
-    for earlier in dict.fromkeys(filter(_is_by_header, alike)):
+    for earlier in dict.fromkeys(filter(_names_another_header, remembered.values())):
         if (choice := _completed(given, earlier)) != given:
             with suppress(NoColumns):
                 document = read_file(file, choice)

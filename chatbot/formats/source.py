@@ -89,7 +89,7 @@ class Collector:
     ) -> None:
         # An export, which has stamps, holds answers as the bot had them.
         if self.cuts_markup and not stamp and (visible := visible_answer(answer)) != answer:
-            self.skip(place, "a comment, or hidden or struck-out text, in the answer; backticks around it keep it")
+            self.document.notes.append(f"{place}: left out a comment, or hidden or struck-out text; backticks keep it")
             answer = visible
         entry = Entry(answer.strip(), _lines(questions), details, place, tuple(_lines(learned)), stamp.strip())
         phrasings = entry.phrasings

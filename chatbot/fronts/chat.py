@@ -28,6 +28,7 @@ GUARDS = {
     "opposite": "they ask for opposite things",
     "subject": "they share little but their subject",
     "swap": "they name different things",
+    "marked": "the owner marked it wrong for a similar question",
     "direction": "they go in opposite directions",
 }
 

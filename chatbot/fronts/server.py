@@ -26,6 +26,7 @@ from chatbot.learning.review import BadFeedback
 from chatbot.text.normalize import fold
 
 MOST_QUESTIONS = 1000
+THREADED_FROM = 8
 CONFIGURATION = "CHATBOT_SERVER"
 
 
@@ -87,10 +88,10 @@ def create_app(bot: Bot, access: Access, log: ChatLog | None = None) -> FastAPI:
     async def ask(request: Question) -> Response:
         if (request.question is None) == (request.questions is None):
             return failure(400, "send either `question` or `questions`")
-        questions = request.questions or [request.question or ""][: request.questions is None]
+        questions = [request.question or ""] if request.questions is None else request.questions
         replies = (
             bot.ask_many(questions, topic=request.topic)
-            if len(questions) < 8
+            if len(questions) < THREADED_FROM
             else await run_in_threadpool(bot.ask_many, questions, topic=request.topic)
         )
         check(request.topic, replies)

@@ -32,15 +32,18 @@ def save(store: Store, before: Answer, after: Answer) -> Answer:
     return after
 
 
-def add(store: Store, questions: Sequence[str], text: str, details: Details = PLAIN) -> Answer:
+def add(
+    store: Store, questions: Sequence[str], text: str, details: Details = PLAIN, learned: Sequence[str] = ()
+) -> Answer:
     """Add an answer that belongs to no file. If one added before has this text, add the questions to it."""
     text, questions = checked(text, "answer"), checked_questions(questions)
-    if not questions:
+    entry = Entry(text, questions, details, learned=tuple(p for p in checked_questions(learned) if p not in questions))
+    if not entry.phrasings:
         raise ChatbotError("an answer needs at least one question")
     for same in store.answers_added_with(text):
-        if details in (PLAIN, same.details) and (not is_bare_verdict(text) or questions[0] in same.questions):
+        if details in (PLAIN, same.details) and (not is_bare_verdict(text) or entry.phrasings[0] in same.phrasings):
             return edit(store, same.id, add=questions)
-    (number,) = store.insert([Entry(text, questions, details)])
+    (number,) = store.insert([entry])
     return store.answer(number)
 
 

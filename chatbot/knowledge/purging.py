@@ -81,7 +81,10 @@ class _Purge:
         inside = [str(a.id) for a in others if any(map(self.secret, (a.text, *a.questions, *a.details.texts)))]
         if inside:
             listed = ", ".join(inside[:LISTED])
-            raise ChatbotError(f"that text is part of answer {listed}: edit it out or purge that id")
+            raise ChatbotError(
+                f"that text is part of answer {listed}: purge that id, or first take the text out with "
+                "`chatbot edit ID` and --answer, or --add-question and --remove-question"
+            )
         self.report.rare_words |= rare_words([text]) - PublicText(others).words
 
     def _entry(self, entry: Entry) -> Entry:

@@ -35,6 +35,9 @@ class Store(Database):
     def answers_added_with(self, text: str) -> list[Answer]:
         return list(self._select("source IS NULL AND text = ?", text))
 
+    def answers_with_learned(self) -> Iterator[Answer]:
+        return self._select("learned != '' AND NOT removed")
+
     def answer_keyed(self, key: str, source: int | None) -> Answer | None:
         keyed = "details IS NOT NULL AND json_extract(details, '$.key') = ? AND source IS ? AND NOT removed"
         return next(self._select(keyed, key, source), None)

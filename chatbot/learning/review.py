@@ -1,6 +1,6 @@
 """The owner's decisions on proposals, and feedback on replies."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
@@ -14,7 +14,7 @@ from chatbot.knowledge.store import Store
 from chatbot.learning.vetting import impersonal, owners_text
 from chatbot.text import privacy
 from chatbot.text.normalize import exact_key, printable, squeeze
-from chatbot.text.privacy.rare_words import RareWords
+from chatbot.text.privacy.rare_words import RareWords, terms_of
 
 MOST_FEEDBACK = 10_000
 LONGEST_TAUGHT = 10_000
@@ -36,26 +36,32 @@ class _Decisions:
     def rare(self) -> RareWords:
         return RareWords(owners_text(self.store.answers()))
 
-    def _phrasings(self, item: Proposal, read: int) -> list[str]:
-        """The questions that the owner has `read`; and the others, without their rare words."""
-        unread = (impersonal(question, item.shared, self.rare) for question in item.questions[read:])
+    def _phrasings(self, item: Proposal, read: int, text: str) -> list[str]:
+        """The questions that the owner has `read`; and the others, without rare words that the answer lacks."""
+        shared = {*item.shared, *terms_of(text)}
+        unread = (impersonal(question, shared, self.rare) for question in item.questions[read:])
         return [*item.questions[:read], *filter(None, unread)]
 
-    def apply(self, item: Proposal, text: str | None = None, read: int = SHOWN_QUESTIONS) -> None:
-        """`text` is an answer in place of the proposed one."""
+    def apply(self, item: Proposal, text: str | None = None, read: int = SHOWN_QUESTIONS) -> bool:
+        """`text` is an answer in place of the proposed one. Return False if nothing of it is safe to take."""
         if item.origin == "reload":  # These were in the bot already.
             read = len(item.questions)
+        if not (phrasings := self._phrasings(item, read, text or item.answer)):
+            return False
         if item.answer_id and text is None:
-            number, phrasings = item.answer_id, self._phrasings(item, read)
+            number = self.store.answer(item.answer_id).id
             if item.kind == "wrong":
-                corrections.mark_wrong(self.store, phrasings, self.store.answer(number).id)
-                return
+                corrections.mark_wrong(self.store, phrasings, number)
+                return True
         else:
-            phrasings = self._phrasings(item, max(read, 1))
-            number = editing.add(self.store, phrasings[:1], text or item.answer).id
+            # A question with a gap in it is not fit to show; the answer then goes by its opening words.
+            is_whole = phrasings[0] == item.question and not privacy.PLACEHOLDER.search(item.question)
+            shown = phrasings[:1] if is_whole else []
+            number = editing.add(self.store, shown, text or item.answer, learned=phrasings).id
         editing.teach(self.store, number, phrasings)
         corrections.lift(self.store, phrasings, number)
         self.keepers |= dict.fromkeys(phrasings, number)
+        return True
 
     def finish(self) -> None:
         editing.release(self.store, self.keepers)
@@ -86,44 +92,51 @@ class Review:
             yield decisions
             decisions.finish()
 
-    @contextmanager
-    def _deciding(self, verb: str, ids: Sequence[int], status: str) -> Iterator[tuple[_Decisions, list[Proposal]]]:
+    def _decide(
+        self, verb: str, ids: Sequence[int], status: str, decide: Callable[[_Decisions, Proposal], bool]
+    ) -> list[int]:
+        """Return the ids that `decide` left pending."""
         named = f"proposal {ids[0]}" if len(ids) == 1 else f"{len(ids)} proposals"
         with self._changing(f"review: {verb} {named}") as decisions:
             items = proposals.pending(decisions.store, ids)
             if missing := set(ids) - {item.id for item in items}:
                 raise ChatbotError(f"there is no pending proposal {min(missing)}; `chatbot review --list` shows them")
-            yield decisions, items
-            proposals.write(decisions.store, [replace(item, status=status) for item in items])
+            settled = [replace(item, status=status) for item in items if decide(decisions, item)]
+            proposals.write(decisions.store, settled)
+        return sorted(set(ids) - {item.id for item in settled})
 
     def accept(
         self, *ids: int, answer: str | None = None, question: str | None = None, unread: Collection[int] = ()
-    ) -> None:
+    ) -> list[int]:
         """`answer` and `question` replace the proposed texts. Unanswered questions need an `answer`.
 
-        A new answer is shown under its first question; the others are only matched. The phrasings of proposals that
-        are accepted `unread` lose their rare words.
+        A new answer is shown under its first question; the others are only matched. Proposals that are accepted
+        `unread` lose their rare words. Return the ids of those that stay pending, since too little was left.
         """
-        with self._deciding("accept", ids, "accepted") as (decisions, items):
-            for item in items:
-                if item.needs_text and answer is None:
-                    raise ChatbotError(
-                        f"proposal {item.id} has no answer, or one with masked parts; write it, or attach a stored one"
-                    )
-                if question:
-                    decisions.apply(replace(item, questions=[squeeze(question), *item.questions[1:]]), answer)
-                else:
-                    decisions.apply(item, answer, read=0 if item.id in unread else SHOWN_QUESTIONS)
 
-    def attach(self, id: int, answer_id: int, unread: bool = False) -> None:
-        """Make the proposal's questions phrasings of a stored answer."""
-        with self._deciding("attach", [id], "accepted") as (decisions, (item,)):
-            decisions.apply(replace(item, kind="phrasing", answer_id=answer_id), read=0 if unread else SHOWN_QUESTIONS)
+        def accept(decisions: _Decisions, item: Proposal) -> bool:
+            if item.needs_text and answer is None:
+                raise ChatbotError(
+                    f"proposal {item.id} has no answer, or one with masked parts; write it, or attach a stored one"
+                )
+            if question:
+                return decisions.apply(replace(item, questions=[squeeze(question), *item.questions[1:]]), answer)
+            return decisions.apply(item, answer, read=0 if item.id in unread else SHOWN_QUESTIONS)
+
+        return self._decide("accept", ids, "accepted", accept)
+
+    def attach(self, id: int, answer_id: int, unread: bool = False) -> bool:
+        """Make the proposal's questions phrasings of a stored answer. Return False if it stays pending."""
+
+        def attach(decisions: _Decisions, item: Proposal) -> bool:
+            phrasing = replace(item, kind="phrasing", answer="", answer_id=answer_id)
+            return decisions.apply(phrasing, read=0 if unread else SHOWN_QUESTIONS)
+
+        return not self._decide("attach", [id], "accepted", attach)
 
     def reject(self, *ids: int) -> None:
         """It is not proposed again."""
-        with self._deciding("reject", ids, "rejected"):
-            pass
+        self._decide("reject", ids, "rejected", lambda *_: True)
 
     def good(self, question: str, answer_id: int, owner: bool = False) -> None:
         """This answer is right for the question. The owner's word applies at once; anyone else's is a proposal."""

@@ -108,6 +108,7 @@ class Sheet:
         return self.rows[row][column] if row < len(self.rows) and column < len(self.rows[row]) else ""
 
     def finished(self) -> list[list[str]]:
+        self._unhide_marks()
         self._add_links()
         for box in self.merges:
             self._merge(box)
@@ -115,6 +116,11 @@ class Sheet:
         width = max(map(len, self.rows), default=0)
         self.count(sum(width - len(row) for row in self.rows if row))
         return [row and row + [""] * (width - len(row)) for row in self.rows]
+
+    def _unhide_marks(self) -> None:
+        """An export's marks are never shown to visitors, and without them a load would show or double its rows."""
+        roles = roles_of(tuple(self.rows[0])) if self.rows else {}
+        self.hidden_columns -= {*roles.get("learned", ()), *roles.get("stamp", ())}
 
     def _visible(self, row: list[str]) -> list[str]:
         return ["" if column in self.hidden_columns else text for column, text in enumerate(row)]

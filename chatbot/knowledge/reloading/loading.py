@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from chatbot.errors import ChatbotError
@@ -31,8 +32,10 @@ def _is_gone(path: str) -> bool:
     return not Path(path).is_absolute() or not Path(path).exists()
 
 
-def _rows(entries: Iterable[Entry]) -> set[tuple[str, str]]:
-    return {(exact_key(question), entry.answer) for entry in entries for question in entry.questions}
+def _rows(entries: Iterable[Entry]) -> set[tuple[str, ...]]:
+    return {
+        (exact_key(question), entry.answer, entry.details.topic) for entry in entries for question in entry.questions
+    }
 
 
 class _GoneFiles:
@@ -40,16 +43,18 @@ class _GoneFiles:
 
     def __init__(self, store: Store, paths: dict[int, str]) -> None:
         self.store, self.paths = store, paths
-        self.rows: dict[int, set[tuple[str, str]]] = {}
+        self.rows: dict[int, set[tuple[str, ...]]] = {}
 
-    def take_renamed(self, entries: Sequence[Entry]) -> int | None:
+    def take_renamed(self, path: Path, entries: Sequence[Entry]) -> int | None:
         """The one that is surely these entries' file: most of each one's questions and answers are the other's."""
-        if not self.paths:
+        # A file whose whole folder has gone may be on a drive that is not there just now.
+        possible = [s for s, old in self.paths.items() if Path(old).parent.exists() or Path(old).name == path.name]
+        if not possible:
             return None
         ours = _rows(entries)
-        for source in self.paths.keys() - self.rows.keys():
+        for source in set(possible) - self.rows.keys():
             self.rows[source] = _rows(answer.in_file for answer in self.store.answers_of(source))
-        best = max(self.paths, key=lambda source: len(ours & self.rows[source]))
+        best = max(possible, key=lambda source: len(ours & self.rows[source]))
         if len(ours & self.rows[best]) <= MOST * max(len(ours), len(self.rows[best])):
             return None
         del self.paths[best]
@@ -78,6 +83,21 @@ def _note_clashes(store: Store, reports: Mapping[int | None, FileReport]) -> Non
                 )
                 if source and first_source and source != first_source:
                     report.clashes_with = paths[first_source if source in reports else source]
+
+
+def _marked_as_in_bot(store: Store, entries: list[Entry], own_sources: set[int | None]) -> list[Entry]:
+    """A file that repeats other answers' learned phrasings is an export that has lost its marks, and approves none."""
+    others = (answer for answer in store.answers_with_learned() if answer.source not in own_sources)
+    if not (learned := {phrasing for answer in others for phrasing in answer.learned}):
+        return entries
+
+    def marked(entry: Entry) -> Entry:
+        first, *rest = entry.questions or [""]
+        hidden = [question for question in rest if question in learned]
+        shown = [first, *(question for question in rest if question not in learned)]
+        return replace(entry, questions=shown, learned=(*entry.learned, *hidden)) if hidden else entry
+
+    return list(map(marked, entries))
 
 
 def _load_file(
@@ -115,7 +135,8 @@ def load(
             source, report = None, ExportLoad(store, document, export, seals).apply()
         else:
             entries = list(map(seals.redacted, merge_rows(document.entries)))
-            earlier = replaced if source or replaced else gone.take_renamed(entries)
+            earlier = replaced if source or replaced else gone.take_renamed(Path(document.path), entries)
+            entries = _marked_as_in_bot(store, entries, {source, earlier} - {None})
             source, report = _load_file(store, document, entries, source, earlier)
         reports.append(report)
         by_source[source] = report

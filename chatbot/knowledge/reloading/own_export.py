@@ -6,6 +6,7 @@ The history tells what the export said, so that an old export cannot reverse wha
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from chatbot.knowledge import editing, history
 from chatbot.knowledge.entry import PLAIN, Answer, Document, Entry, is_bare_verdict
@@ -29,6 +30,7 @@ class ExportLoad:
     def __init__(self, store: Store, document: Document, export: Stamp, seals: Seals) -> None:
         self.store, self.export, self.file = store, export, f"{export} {document.path}"
         self.rows = list(map(seals.redacted, document.entries))
+        self.in_file = {phrasing for row in self.rows for phrasing in row.phrasings}
         self.report = replace(FileReport.of(document), is_export=True)
         answers = history.answers_as_of(store, export.change)
         self.written = {number: seals.redacted(answer.exported) for number, answer in answers.items()}
@@ -52,6 +54,8 @@ class ExportLoad:
 
     def apply(self) -> FileReport:
         now, new = self._identify()
+        if self.report.skipped:
+            self._keep_skipped(now)
         self.report.questions_before = sum(len(entry.phrasings) for entry in self.before.values())
         for number, entry in list(now.items()):
             if not self._change(number, entry):
@@ -67,23 +71,51 @@ class ExportLoad:
         self._write_edits(now)
         return self.report
 
+    def _keep_skipped(self, now: dict[int, Entry]) -> None:
+        """A row that was hidden or could not be read looks deleted, and is not."""
+        for number, before in self.before.items():
+            questions = [question for question in before.questions if question not in self.in_file]
+            learned = tuple(phrasing for phrasing in before.learned if phrasing not in self.in_file)
+            missing = replace(before, questions=questions, learned=learned)
+            if missing.phrasings:
+                now[number] = joined([now.get(number, missing), missing])
+        self.report.notes.append("since something was skipped, nothing is removed")
+
+    def _answer_of(self, row: Entry) -> int | None:
+        """The id in its stamp; unless that fits neither question nor text, as when other columns were sorted alone."""
+        stamp = Stamp.parse(row.stamp)
+        if not stamp or stamp.code != self.export.code or stamp.answer not in self.before:
+            return None
+        owners = [number for phrasing in row.phrasings for number in self.owners.get(phrasing, ())]
+        if not owners or stamp.answer in owners or row.answer == self.before[stamp.answer].answer:
+            return stamp.answer
+        return next((number for number in owners if self.before[number].answer == row.answer), owners[0])
+
+    @cached_property
+    def owners(self) -> dict[str, list[int]]:
+        owners: dict[str, list[int]] = {}
+        for number, entry in self.before.items():
+            for phrasing in entry.phrasings:
+                owners.setdefault(phrasing, []).append(number)
+        return owners
+
     def _identify(self) -> tuple[dict[int, Entry], list[Entry]]:
         """What the file says of each known answer, and its new entries."""
-        stamped, loose = dict[int, list[Entry]](), list[Entry]()
+        by_answer: dict[int | None, list[Entry]] = {}
         for row in self.rows:
-            stamp = Stamp.parse(row.stamp)
-            if stamp and stamp.code == self.export.code and stamp.answer in self.before:
-                stamped.setdefault(stamp.answer, []).append(row)
-            else:
-                loose.append(row)
-        rows: dict[int, list[Entry]] = {}
-        for number, group in stamped.items():
-            rows[number], strangers = self._one_answer(number, group)
+            by_answer.setdefault(self._answer_of(row), []).append(row)
+        loose, rows = by_answer.pop(None, []), dict[int, list[Entry]]()
+        for number in filter(None, by_answer):
+            rows[number], strangers = self._one_answer(number, by_answer[number])
             loose += strangers
+        new = self._place(merge_rows(row for row in loose if row.phrasings), rows)
+        return {number: joined(group) for number, group in rows.items()}, new
+
+    def _place(self, entries: Sequence[Entry], rows: dict[int, list[Entry]]) -> list[Entry]:
+        """Add to `rows` the entries that belong to a known answer though they have no stamp. Return the others."""
         # A row that repeats an answer's text is another phrasing of it, as in any file.
         by_text = {group[0].answer: group for group in rows.values() if not is_bare_verdict(group[0].answer)}
         unclaimed = [number for number in self.before if number not in rows]
-        entries = merge_rows(row for row in loose if row.phrasings)
         pairs = pair_up([self.before[number] for number in unclaimed], entries)
         rows |= {unclaimed[old]: [entries[at]] for old, at in pairs.items()}
         added_since, paired, new = self._added_since(), set(pairs.values()), []
@@ -95,7 +127,7 @@ class ExportLoad:
                 by_text[entry.answer].append(entry)
             else:
                 new.append(entry)
-        return {number: joined(group) for number, group in rows.items()}, new
+        return new
 
     def _added_since(self) -> dict[str, Answer]:
         """By question. Another copy of this export may have brought them in."""
@@ -152,8 +184,8 @@ class ExportLoad:
             self._account_for(answer, [])
 
     def _account_for(self, answer: Answer, left: Sequence[str]) -> None:
-        lost = set(answer.phrasings).difference(left)
-        self.report.questions_lost += max(0, len(answer.phrasings) - len(left))
+        lost = set(answer.phrasings).difference(left, self.in_file)
+        self.report.questions_lost += min(len(lost), max(0, len(answer.phrasings) - len(left)))
         not_in_file = set(own_phrasings(answer)) | lost.difference(self.before[answer.id].phrasings)
         orphans = [phrasing for phrasing in answer.phrasings if phrasing in lost and phrasing in not_in_file]
         self.report.offer(self.store, orphans, answer.id, answer.title)

@@ -49,8 +49,8 @@ class FileReport:
     def warning(self) -> str:
         if self.columns_in_doubt:
             return (
-                f"this load would change {self.changed:,} of its {self.answers:,} answers; if it was loaded with "
-                "--answer-column, name that column once more"
+                f"this load would change {self.changed:,} of its {self.answers:,} answers, perhaps by reading another "
+                "column than the last load did"
             )
         return f"this load would remove {self.questions_lost:,} of its {self.questions_before:,} questions"
 
@@ -58,7 +58,7 @@ class FileReport:
         """Name phrasings that have lost their answer, and queue them for review."""
         if orphans:
             self.orphans += orphans
-            evidence = [f'answer {answer} had them until its file changed: "{title}"']
+            evidence = [f'answer {answer} ("{title}"), which has left its file']
             item = Proposal("unanswered", list(orphans), count=len(orphans), origin="reload", evidence=evidence)
             proposals.write(store, [item])
 

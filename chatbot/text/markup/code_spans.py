@@ -19,7 +19,8 @@ _INDENTED_CODE = re.compile(
 )
 _PARAGRAPH_END = re.compile(r"\n(?=[ \t\r]*+(?:\n|<!--|#{1,6} |[-*+|] |```))")
 _HEADING = re.compile(r"\n#{1,6} ")
-_COMMENT_END = re.compile("-->")
+_COMMENT_START, _COMMENT_END = re.compile("<!--"), re.compile("-->")
+_ENDS_LINE = re.compile(r"-->[ \t]{0,20}$", re.M)
 _ALONE_ON_LINE = re.compile(r"^[ \t]*+(?=<!--)|(?=<!--[ \t]*+$)", re.M)
 
 
@@ -38,7 +39,7 @@ class _Scanner:
     def __init__(self, text: str, is_html: bool) -> None:
         self.text, self.is_html = text, is_html
         self.paragraph_ends, self.headings = _Places(_PARAGRAPH_END, text), _Places(_HEADING, text)
-        self.comment_ends = _Places(_COMMENT_END, text)
+        self.comment_starts, self.comment_ends = _Places(_COMMENT_START, text), _Places(_COMMENT_END, text)
         self.block_comments = {found.end() for found in _ALONE_ON_LINE.finditer(text)}
         self.indented = {} if is_html else dict(found.span("code") for found in _INDENTED_CODE.finditer(text))
         self.backtick_runs: defaultdict[str, list[int]] = defaultdict(list)
@@ -57,9 +58,10 @@ class _Scanner:
                 at = mark.end()
 
     def _comment_end(self, start: int) -> int | None:
-        """A comment that opens within a sentence cannot swallow a heading."""
+        """A comment that opens within a sentence swallows a heading only if a closing mark of its own ends a line."""
         closing = self.comment_ends.after(start)
-        if self.is_html or start in self.block_comments or closing < self.headings.after(start):
+        ends_a_line = _ENDS_LINE.match(self.text, closing) and closing < self.comment_starts.after(start)
+        if self.is_html or start in self.block_comments or ends_a_line or closing < self.headings.after(start):
             return min(closing + len("-->"), len(self.text))
         return None
 

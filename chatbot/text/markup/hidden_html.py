@@ -9,7 +9,7 @@ from chatbot.text.markup.styles import Styles
 
 _STRUCK = ("s", "del", "strike")
 _STRUCK_TAG = re.compile(r"<(?:s|del|strike)[\s>]")
-_SIGNS = ("<!--", "hidden", "display", "visibility", "line-through", "<template")
+_SIGNS = ("<!--", "hidden", "display", "visibility", "line-through", "<template", "d-none")
 
 
 def _may_hide(source: str) -> bool:

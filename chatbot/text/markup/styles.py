@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from chatbot.text.markup.elements import Element
@@ -19,6 +20,10 @@ _SIMPLE_SELECTOR = re.compile(r"[\w-]*+(?:[.#][\w-]++)*")
 _NAME = re.compile(r"[.#]?[\w-]+")
 _COMBINATOR = re.compile(r"[\s>+~]+")
 _OPENED = re.compile(r"(?<![a-z])(?:open|active|show|expanded|visible|selected|current|checked|target|hover|focus)")
+_WITHIN = re.compile(r"[\s>]+")
+_HIDING_CLASSES = frozenset(("d-none", "hidden", "is-hidden"))
+_SHOWING_CLASS = re.compile(r"\bd-(?:sm|md|lg|xx?l)-(?!none)|:(?:block|inline|flex|grid|table)")
+MOST_ANCESTORS, MOST_RULES_A_NAME = 30, 30  # So that the time stays in step with the page's size.
 _EVERY_SCREEN = ("", "all", "screen")
 
 Names = frozenset[str]  # A tag, `.classes` and an `#id`.
@@ -33,6 +38,17 @@ class _Setting(NamedTuple):
     classes: int
     order: int
     value: str
+
+
+class _Selector(NamedTuple):
+    subject: Names
+    ancestors: tuple[Names, ...]  # The nearest first. A parent counts as any ancestor.
+
+    def matches(self, names: Names, element: Element) -> bool:
+        if not self.subject <= names:
+            return False
+        lineage = map(_names, islice(_ancestors(element), MOST_ANCESTORS))
+        return all(any(needed <= found for found in lineage) for needed in self.ancestors)
 
 
 class _Declared(NamedTuple):
@@ -70,17 +86,29 @@ def _rules(sheet: str) -> Iterator[tuple[str, str, str]]:
         before = piece
 
 
+def _ancestors(element: Element) -> Iterator[Element]:
+    while element.parent:
+        element = element.parent
+        yield element
+
+
+def _has_hiding_class(element: Element) -> bool:
+    """A framework's class, whose style sheet is elsewhere. Another class may show it on some screens."""
+    classes = element.attributes.get("class", "")
+    return not _HIDING_CLASSES.isdisjoint(classes.split()) and not _SHOWING_CLASS.search(classes)
+
+
 def _names(element: Element) -> Names:
     classes = ("." + name for name in element.attributes.get("class", "").split())
     return frozenset((element.tag, "#" + element.attributes.get("id", ""), *classes))
 
 
 class Styles:
-    """Only rules that name a tag, classes or an id hide anything, and only those that hold on every screen."""
+    """Only rules made of tags, classes and ids hide anything, and only those that hold on every screen."""
 
     def __init__(self, sheets: Iterable[tuple[str, str]]) -> None:
-        self._settings: dict[Names, dict[str, _Setting]] = {}
-        self._filed_under: defaultdict[str, list[Names]] = defaultdict(list)
+        self._settings: dict[_Selector, dict[str, _Setting]] = {}
+        self._filed_under: defaultdict[str, list[_Selector]] = defaultdict(list)
         self._shown_sometimes: set[str] = set()
         self._order = 0
         for media, sheet in sheets:
@@ -97,15 +125,20 @@ class Styles:
             if shows and (on_some_screens or _OPENED.search(selector)):
                 subject = _NAME.findall(_COMBINATOR.split(selector)[-1])
                 self._shown_sometimes.update(name for name in subject if name[0] in ".#")
-            if selector and not condition and _SIMPLE_SELECTOR.fullmatch(selector):
+            if selector and not condition and all(map(_SIMPLE_SELECTOR.fullmatch, _WITHIN.split(selector))):
                 self._add(selector, declared)
 
     def _add(self, selector: str, declared: dict[str, _Declared]) -> None:
-        names = frozenset(name if name[0] in ".#" else name.lower() for name in _NAME.findall(selector))
-        if names not in self._settings:
-            rarest = min(names, key=lambda name: len(self._filed_under[name]))
-            self._filed_under[rarest].append(names)
-        settings = self._settings.setdefault(names, {})
+        *ancestors, subject = (
+            frozenset(name if name[0] in ".#" else name.lower() for name in _NAME.findall(part))
+            for part in _WITHIN.split(selector)
+        )
+        parsed = _Selector(subject, tuple(reversed(ancestors)))
+        if parsed not in self._settings and subject:
+            rarest = self._filed_under[min(subject, key=lambda name: len(self._filed_under[name]))]
+            if not ancestors or len(rarest) < MOST_RULES_A_NAME:
+                rarest.append(parsed)
+        settings = self._settings.setdefault(parsed, {})
         self._order += 1
         ids, classes = selector.count("#"), selector.count(".")
         for name, (value, important) in declared.items():
@@ -121,13 +154,14 @@ class Styles:
         names = _names(element) if self._settings else frozenset()
         for known in names:
             for needed in self._filed_under.get(known, ()):
-                if needed <= names:
+                if needed.matches(names, element):
                     settings += [(setting, name) for name, setting in self._settings[needed].items()]
         return {name: setting.value for setting, name in sorted(settings)}
 
     def look(self, element: Element) -> Look:
         values = self._values(element) if self._settings or "style" in element.attributes else {}
         is_hidden = any(values.get(name) in hiding for name, hiding in _HIDING.items())
+        is_hidden |= "display" not in values and _has_hiding_class(element)
         return Look(is_hidden, "line-through" in values.get("decoration", ""))
 
     def shows_sometimes(self, element: Element) -> bool:

@@ -15,6 +15,7 @@ from chatbot.text.normalize import UNSPACED, is_unspaced, squeeze, words
 from chatbot.text.privacy import PLACEHOLDER
 
 PEOPLE = 3
+PEOPLE_FOR_A_PAIR = 8  # Where a log names no speakers, one customer may well give a full name in three conversations.
 COMMONEST = 1000  # Not far beyond this, words begin to tell of a person: "cancer" is word 2,114.
 _CHUNK = re.compile(rf"[{UNSPACED}]+|[^\s{UNSPACED}]+")
 _CAPITALISED = re.compile(r"\W*(?P<first>\w)(?P<second>\w)")
@@ -68,7 +69,7 @@ class Census:
             users = self._users.get(term, ())
             if person in users:
                 continue
-            if len(users) + 1 < PEOPLE:
+            if len(users) + 1 < (PEOPLE_FOR_A_PAIR if " " in term else PEOPLE):
                 self._users[term] = (*users, person)
             else:
                 self.shared.add(term)

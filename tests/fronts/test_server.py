@@ -1,5 +1,6 @@
 import http.client
 import json
+import shutil
 import socket
 import subprocess
 import time
@@ -80,6 +81,17 @@ def test_foreign_oversized_and_malformed_requests_are_refused(bot, refused):
         assert call("/ask", b'{"question": "\\ud800"}')[0] == 200
         assert call("/ask", {"question": "hello", "topic": "none"})[0] == 400
         assert "cannot listen" in refused("serve", "--port", call.port)
+
+
+def test_no_reply_has_a_path_of_the_servers_disk(bot, tmp_path):
+    with serving() as call:
+        replies = [
+            call("/ask", {"question": "opening hours"}),
+            call("/feedback", {"kind": "good", "question": "x", "id": 99}),
+        ]
+        shutil.rmtree(bot.folder)
+        replies += [call("/ask", {"question": "hours"}), call("/feedback", {"kind": "good", "question": "x", "id": 1})]
+    assert [status for status, _ in replies] == [200, 400, 503, 503] and tmp_path.name not in str(replies)
 
 
 def test_an_address_beyond_loopback_needs_a_token(bot, refused):

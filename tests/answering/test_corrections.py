@@ -24,6 +24,16 @@ def test_wrong_holds_for_the_question_and_its_close_rewordings(cli, bot, marked,
         assert bot.ask("How can I track my parcel?").answer == bot.ask("how do I track a parcel").answer == TRACKING
 
 
+def test_wrong_spares_questions_that_lack_what_made_it_wrong(cli, bot):
+    number = bot.add(["When are you open?", "Are you open today?"], "From Monday to Saturday.")
+    bot.configure(caution=0.3)
+    bot.review.wrong("are you open on sunday", number, owner=True)
+    replies = bot.ask_many(["are you open sundays", "are you open on saturday", "when do you open"])
+    assert [reply.id == number for reply in replies] == [False, True, True]
+    assert bot.ask("are you open on the sabbath").kind != "answer"
+    assert "Not for: are you open on sunday" in cli("list", "--full", "monday").out
+
+
 def test_the_runner_up_is_only_suggested_until_it_is_taught(bot):
     other = bot.add("How do I change my password?", "Open Account.")
     asked, reworded = "how do I reset the password", "how can I reset the password"

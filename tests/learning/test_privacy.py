@@ -71,7 +71,7 @@ def test_a_rare_word_stays_if_three_different_people_used_it(bot, tmp_path, spea
 )
 def test_rare_words_are_dropped_in_any_language(said, left):
     census = Census()
-    for person, surname in enumerate(("jones", "patel", "chen")):
+    for person, surname in enumerate("jones patel chen ali kim silva novak okoro".split()):
         census.add(person, f"sarah {surname} and mr smith use Apple Pay")
     assert RareWords(["Where is my order or parcel?", "我的订单在哪里"]).dropped_from(said, census.shared) == left
 
@@ -93,6 +93,21 @@ def test_of_a_new_answers_questions_only_the_approved_one_is_shown(bot, tmp_path
     (item,) = bot.review.pending()
     bot.review.accept(item.id)
     assert bot.ask(asked[0]).question == asked[1] and "Quenby" not in shown_to_a_visitor(bot, "can Quenby park")
+
+
+def test_a_question_accepted_unread_is_shown_only_if_it_has_no_rare_word(cli, bot):
+    bot.review.teach("Can Quenby Finch collect my parcel?", "Yes, anyone can collect it.")
+    bot.review.teach("Do you sharpen knives?", "We sharpen knives on Mondays.")
+    bot.review.teach("Quenby Finch?", "Ask at the desk.")
+    assert "Left 1 proposal" in cli("review", "--accept", "answers").err
+    assert [answer.title for answer in bot.answers()[6:]] == ["Yes, anyone can collect it.", "Do you sharpen knives?"]
+    assert not bot.answers("Quenby")
+
+
+def test_an_export_without_its_marks_approves_nothing(bot, tmp_path):
+    bot.review.good(PERSONAL, 3, owner=True)
+    bot.load(write_csv(tmp_path / "bare.csv", [(p, a.text) for a in bot.answers() for p in a.phrasings]))
+    assert not any(PERSONAL in answer.questions for answer in bot.answers())
 
 
 @pytest.mark.parametrize("suffix", WRITERS)

@@ -410,3 +410,16 @@ def test_a_long_run_of_accents_is_matched_without_them():
 def test_a_message_of_many_lines(write):
     path = write("chat.txt", "1/2/24, 10:00 - Al: Hi" + "\nmore" * 50_000 + "\n1/2/24, 10:01 - Bo: Yes")
     assert [message.text for message in read_log(path).dialogues[0]] == ["Hi" + "\nmore" * 50_000, "Yes"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("f.html", '<style>.faq > p .note{display:none}</style><div class="faq"><h2>Why?</h2><p>So. <i class="note">X'),
+        ("f.html", '<h2>Why?</h2><p><span class="d-none d-md-inline">So.</span><span class="d-none"> X</span></p>'),
+        ("f.md", "## Why?\nSo. <!-- X\n## Old?\nX -->\n"),
+    ],
+)
+def test_nested_rules_framework_classes_and_long_comments_hide_too(tmp_path, name, content):
+    (tmp_path / name).write_text(content)
+    assert [(entry.questions, entry.answer) for entry in read_file(tmp_path / name).entries] == [(["Why?"], "So.")]

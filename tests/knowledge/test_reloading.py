@@ -122,7 +122,9 @@ def test_a_reload_remembers_its_columns_even_if_they_move(cli, refused, tmp_path
     cli("load", file, "--answer-column", column, "--bot", "bot")
     rewrite_rows(file, lambda rows: [{"owner": "Sales", **row} for row in rows])
     cli("load", file, "--bot", "bot")
-    assert "like an earlier file" in cli("load", shutil.copy(file, "next.csv"), "--bot", "bot").out
+    with file.open(newline="") as table:
+        (tmp_path / "next.tsv").write_text("".join("\t".join(row) + "\n" for row in csv.reader(table)))
+    assert "like an earlier file" in cli("load", "next.tsv", "--bot", "bot").out
     assert "last loaded with" in refused("load", rewrite(file, ("public answer", "shown")), "--bot", "bot")
     assert {answer.text for answer in Bot.open("bot").answers()} == {"Delivery is 4 pounds.", "Within 30 days."}
 
@@ -248,6 +250,41 @@ def test_rows_deleted_from_an_export_go_and_a_copied_row_is_a_new_answer(shop, t
         shop.load(out)
     (report,) = shop.load(out, confirm=True).files
     assert (report.added, report.changed, report.removed, report.orphans) == (1, 0, 1, ["when can I come"])
+
+
+def test_hiding_rows_or_columns_of_an_export_changes_nothing(shop):
+    shop.review.good("when can I come", 4, owner=True)
+    shop.export("out.xlsx")
+    before, book = shop.answers(), openpyxl.load_workbook("out.xlsx")
+    for hidden in (*(book.active.column_dimensions[c] for c in "CD"), *(book.active.row_dimensions[r] for r in (2, 6))):
+        hidden.hidden = True
+    book.save("out.xlsx")
+    assert shop.load("out.xlsx").files[0].is_export and shop.answers() == before
+
+
+def test_an_export_sorted_without_its_ids_changes_nothing(shop, tmp_path):
+    shop.export(out := tmp_path / "out.csv")
+    before = shop.answers()
+    rewrite_rows(out, lambda rows: [a | {"export_id": b["export_id"]} for a, b in zip(rows, rows[::-1], strict=True)])
+    shop.load(out)
+    assert shop.answers() == before
+
+
+def test_a_row_without_its_id_splits_off(shop, tmp_path):
+    shop.edit(4, add_questions=["Are you open on Sundays?"])
+    shop.export(out := tmp_path / "out.csv")
+    split = {"answer": "Never on Sundays.", "export_id": ""}
+    rewrite_rows(out, lambda rows: [row | split if "Sundays" in row["question"] else row for row in rows])
+    assert not shop.load(out).files[0].orphans and not shop.review.pending()
+    assert [reply.id for reply in shop.ask_many(["What are your hours?", "Are you open on Sundays?"])] == [4, 7]
+
+
+def test_a_file_whose_whole_folder_is_missing_is_not_replaced(shop, prices, tmp_path):
+    (drive := tmp_path / "drive").mkdir()
+    bot = Bot.from_files(shutil.copy(prices, drive / "uk.csv"))
+    drive.rename(tmp_path / "unplugged")
+    assert not bot.load(rewrite(prices, ("4 pounds", "5 dollars"))).files[0].replaces
+    assert bot.load(tmp_path / "unplugged/uk.csv").files[0].replaces
 
 
 def test_another_bots_export_is_an_ordinary_file(shop, tmp_path):
