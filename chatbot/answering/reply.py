@@ -14,13 +14,17 @@ SUGGESTED_SHARE = 0.4  # Of the best score, which another suggestion must reach.
 
 @dataclass(slots=True)
 class Candidate:
-    """A stored answer, with the phrasing of it that matched best. `guard` says why it was doubted."""
+    """A stored answer, under the owner's question that matched best. `guard` says why it was doubted.
+
+    `passage` is the sentence of the answer's plain text that matched, if that counted for more than its question.
+    """
 
     question: str
     answer: str
     score: float
     id: int
     guard: str | None = None
+    passage: str | None = None
 
 
 @dataclass(slots=True)
@@ -59,6 +63,10 @@ class Reply:
         return self.answer and printable(readable(self.answer))
 
     @property
+    def passage(self) -> str | None:
+        return self.candidates[0].passage if self.kind == "answer" and self.candidates else None
+
+    @property
     def suggestions(self) -> list[Candidate]:
         """The candidates worth offering, when the kind is `suggest`."""
         if self.kind != "suggest":
@@ -75,11 +83,19 @@ class Reply:
             "question": self.question,
             "confidence": self.confidence,
             "candidates": [
-                {"question": c.question, "answer": c.answer, "score": c.score, "id": c.id, "guard": c.guard}
+                {
+                    "question": c.question,
+                    "answer": c.answer,
+                    "score": c.score,
+                    "id": c.id,
+                    "guard": c.guard,
+                    "passage": c.passage,
+                }
                 for c in self.candidates
             ],
             "id": self.id,
             "display": self.display,
+            "passage": self.passage,
             "source": source,
             "topic": self.topic,
             "follow_ups": [follow_up._asdict() for follow_up in self.follow_ups],
