@@ -85,7 +85,7 @@ class _WordCache:
                 self.vectors = np.empty((CACHED_WORDS, vectors.shape[1]), np.float32)
             start, end = len(self.rows), len(self.rows) + len(new)
             self.vectors[start:end] = vectors
-            self.rarity[start:end] = np.log((self.index.questions + 2) / (self.index.frequency(new) + 1))
+            self.rarity[start:end] = np.log((self.index.questions + 2) / (self.index.question_frequency(new) + 1))
             self.rows.update(zip(new, range(start, end), strict=True))
         return [self.rows[word] for word in words]
 

@@ -1,4 +1,4 @@
-"""Step 2: find the stored questions that may match."""
+"""Step 2: find the stored questions that may match, and the answers that have a sentence that may."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -7,6 +7,7 @@ import numpy as np
 
 from chatbot.answering.query import Query
 from chatbot.index.index import Index, Phrasing, Pool
+from chatbot.index.matcher import Features
 
 
 class LeftOut(NamedTuple):
@@ -25,8 +26,8 @@ def find_candidates(
     index: Index, queries: Sequence[Query], topic: str | None, left_out: Sequence[LeftOut] = ()
 ) -> Iterator[Candidates]:
     """`left_out` is empty, or has an item for each query."""
-    vectors = np.array([query.features.meaning for query in queries])
-    pools = index.pools([query.text for query in queries], vectors, topic)
+    features = Features.joined([query.features for query in queries])
+    pools = index.pools([query.text for query in queries], features, topic)
     if not left_out:
         for query, pool in zip(queries, pools, strict=True):
             yield Candidates(index.typed_again(query.key, topic), pool)

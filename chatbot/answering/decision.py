@@ -33,6 +33,7 @@ def decide(verdict: Verdict, caution: float, stored: Answers) -> Reply:
             score=round(match.score, 4),
             id=match.answer.id,
             guard=verdict.doubts.get(match.answer.id),
+            passage=match.passage.text if match.passage and match.by_passage else None,
         )
         for match in verdict.matches
     ]

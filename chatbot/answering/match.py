@@ -1,13 +1,13 @@
 """What the steps hand to each other: answers with their scores."""
 
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from chatbot.knowledge.entry import Answer
 
 MOST_MATCHES = 5
+PASSAGE_ALLOWANCE = 0.1  # A statement is never as like a question as another question is.
 
 
 class Answers(Protocol):
@@ -29,6 +29,17 @@ class AnswerList:
         return None
 
 
+class Passage(NamedTuple):
+    """An answer's sentence that fits the question best. Each `words_in` is a share of the question's words."""
+
+    text: str
+    support: float  # From 0 to 1, for the answer as a whole.
+    similarity: float
+    words_in_sentence: float
+    words_in_answer: float  # Its question included.
+    words_in_question: float
+
+
 @dataclass(slots=True, eq=False)
 class Match:
     """An answer, by way of its closest phrasing. The defaults are those of a stored question typed again."""
@@ -39,10 +50,18 @@ class Match:
     similarity: float = 1.0
     meaning: float = 1.0  # The encoder's part of the similarity,
     spelling: float = 1.0  # and the other part.
-    prose: float = math.nan  # The cosine with the answer's own text; NaN where that is not prose.
     crowding: float = 0.0  # The phrasing's similarity to the closest candidate of another answer.
     cohesion: float = 0.0  # The same for its own answer; 0 if it is alone.
     phrasings: int = 1
+    passage: Passage | None = None
+
+    @property
+    def by_passage(self) -> bool:
+        """Whether the question is about something inside the answer, more than it is the stored question."""
+        passage = self.passage
+        if passage is None or passage.words_in_sentence <= passage.words_in_question:
+            return False
+        return passage.support > self.similarity - PASSAGE_ALLOWANCE
 
     @property
     def phrasing(self) -> str:

@@ -9,7 +9,8 @@ from chatbot.answering.alignment import Aligner
 from chatbot.answering.candidates import Candidates, LeftOut, find_candidates
 from chatbot.answering.corrections import Corrections
 from chatbot.answering.decision import decide
-from chatbot.answering.match import AnswerList, Answers, Match, Verdict
+from chatbot.answering.match import MOST_MATCHES, AnswerList, Answers, Match, Verdict
+from chatbot.answering.passages import PassageReader
 from chatbot.answering.query import Query, QueryReader
 from chatbot.answering.reply import Reply
 from chatbot.answering.verify import Verifier
@@ -37,6 +38,7 @@ class Pipeline:
         self.wording = lru_cache(CACHED_WORDINGS)(lambda text: Wording(clean(text[:LONGEST_QUESTION])))
         self.reader = QueryReader(index, clean)
         self.corrections = Corrections(settings.wrong, self.reader, self.wording)
+        self.passages = PassageReader(index, clean)
         self.aligner = Aligner(index, self.wording)
         self.verifier: Verifier = Guards()
 
@@ -46,7 +48,7 @@ class Pipeline:
     ) -> Self:
         """Over a list of answers, with no store: to try something out."""
         reusable = vectors_from.segments if vectors_from and vectors_from.matcher.encoder is encoder else ()
-        segment = Builder(encoder, Cleaner(settings.synonyms), reusable).segment(answers)
+        segment = Builder(encoder, Cleaner(settings.synonyms), reusable).segment(sorted(answers, key=lambda a: a.id))
         return cls(AnswerList(answers), Index(encoder, segment), settings)
 
     def replies(self, questions: Sequence[str], topic: str | None = None) -> list[Reply]:
@@ -62,6 +64,7 @@ class Pipeline:
 
     def _judge(self, query: Query, candidates: Candidates) -> Verdict:
         ranked, typical = ridge.rank(query, candidates.pool, self.stored)
+        ranked = self.passages.support(query, ranked)[:MOST_MATCHES]
         typed = self._typed_again(candidates)
         ruled_out = self.corrections.ruled_out(query, typed, ranked)
         typed, ranked = ([match for match in found if match not in ruled_out] for found in (typed, ranked))

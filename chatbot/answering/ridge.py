@@ -16,12 +16,10 @@ from chatbot.index.index import Pool
 KEPT = 48
 SHARPNESS = 2.0
 RIDGE = 0.1
-PROSE_WEIGHT = 0.25
-LEAST_MEANING_SHARE = 0.7  # In a foreign language too, the answer's text counts for this much.
 
 
 class Ranked(NamedTuple):
-    matches: list[Match]  # The best few answers, best first.
+    matches: list[Match]  # The best few answers, best first, and any that were found by a passage.
     typical: float  # The similarity of a middling candidate.
 
 
@@ -36,27 +34,20 @@ def ridge_weights(among: np.ndarray, to_query: np.ndarray) -> np.ndarray:
     return np.linalg.solve(kernel, _kernel(to_query))
 
 
-def _prose_lift(prose: np.ndarray, spelling_share: float) -> np.ndarray | float:
-    """An answer that is not prose neither gains nor loses."""
-    is_prose = ~np.isnan(prose)
-    if not is_prose.any():
-        return 0.0
-    weight = PROSE_WEIGHT * max(1 - spelling_share, LEAST_MEANING_SHARE)
-    return weight * np.where(is_prose, prose - prose[is_prose].mean(), 0)
-
-
 def rank(query: Query, pool: Pool, stored: Answers) -> Ranked:
     if not query.text or not len(pool):
         return Ranked([], 0.0)
     likeness = pool.features.likeness(query.features, query.spelling_share)
-    kept = (-likeness.blended).argsort(kind="stable")[:KEPT]
+    order = (-likeness.blended).argsort(kind="stable")
+    kept = order[(np.arange(len(order)) < KEPT) | pool.has_passage[order]]
     features, groups, closeness = pool.features[kept], pool.group[kept], likeness.blended[kept]
     among = features.likeness(features, query.spelling_share).blended
     same_answer = groups[:, None] == groups
-    scores = same_answer @ ridge_weights(among, closeness) + _prose_lift(pool.prose[kept], query.spelling_share)
+    scores = same_answer @ ridge_weights(among, closeness)
 
     closest_phrasings = np.flatnonzero(same_answer.argmax(axis=1) == np.arange(len(kept)))
-    best = closest_phrasings[(-scores[closest_phrasings]).argsort(kind="stable")[:MOST_MATCHES]]
+    best = closest_phrasings[(-scores[closest_phrasings]).argsort(kind="stable")]
+    best = best[(np.arange(len(best)) < MOST_MATCHES) | (same_answer[best] @ pool.has_passage[kept])]
     np.fill_diagonal(among, 0)
     to_own = among[best] * same_answer[best]
     crowding, cohesion = (among[best] - to_own).max(axis=1), to_own.max(axis=1)
@@ -69,11 +60,10 @@ def rank(query: Query, pool: Pool, stored: Answers) -> Ranked:
             similarity=closeness.item(at),
             meaning=likeness.meaning.item(row),
             spelling=likeness.spelling.item(row),
-            prose=pool.prose.item(row),
             crowding=crowding.item(place),
             cohesion=cohesion.item(place),
             phrasings=pool.group_size.item(row),
         )
         for place, (at, row) in enumerate(zip(best.tolist(), kept[best].tolist(), strict=True))
     ]
-    return Ranked(matches, typical=closeness.item(len(kept) // 2))
+    return Ranked(matches, typical=closeness.item(min(len(kept), KEPT) // 2))

@@ -10,15 +10,14 @@ from chatbot.index import sketches
 from chatbot.index.forest import Forest, principal_components
 from chatbot.index.matcher import Matcher
 from chatbot.index.postings import Postings
-from chatbot.index.segment import LONGEST_QUESTION, NOT_PROSE, Segment
+from chatbot.index.segment import LONGEST_QUESTION, Segment
 from chatbot.index.shelf import Encoded, Shelf, digests, topic_digest
 from chatbot.knowledge.entry import Answer
 from chatbot.text.cleaning import Cleaner
-from chatbot.text.markup import readable
 from chatbot.text.normalize import exact_key
+from chatbot.text.passages import passages_of, without_addresses
 
 ANNOY_FROM = 20_000  # Below this many texts a scan is quicker than Annoy, and exact.
-PROSE_WORDS, OPENING_CHARACTERS = 4, 300
 ENCODE_BATCH = 4096
 
 Progress = Callable[[int, int], None]
@@ -29,27 +28,31 @@ def quiet(done: int, total: int) -> None:
 
 
 @dataclass
+class _Texts:
+    texts: list[str] = field(default_factory=list)
+    sizes: list[int] = field(default_factory=list)  # How many each answer has.
+
+    def add(self, texts: Sequence[str]) -> None:
+        self.texts += texts
+        self.sizes.append(len(texts))
+
+
+@dataclass
 class _Gathered:
     """What is indexed of the answers. Gathering it first lets the answers themselves be freed."""
 
     ids: list[int] = field(default_factory=list)
     texts: list[str] = field(default_factory=list)
     topics: list[str] = field(default_factory=list)
-    sizes: list[int] = field(default_factory=list)
-    opening_rows: list[int] = field(default_factory=list)
-    phrasings: list[str] = field(default_factory=list)
-    openings: list[str] = field(default_factory=list)
+    phrasings: _Texts = field(default_factory=_Texts)
+    passages: _Texts = field(default_factory=_Texts)
 
     def add(self, answer: Answer) -> None:
         self.ids.append(answer.id)
         self.texts.append(answer.text)
         self.topics.append(answer.details.topic)
-        self.sizes.append(len(phrasings := answer.phrasings))
-        self.phrasings += phrasings
-        is_prose = answer.text.count(" ") >= PROSE_WORDS - 1
-        self.opening_rows.append(len(self.openings) if is_prose else NOT_PROSE)
-        if is_prose:
-            self.openings.append(readable(answer.text)[:OPENING_CHARACTERS])
+        self.phrasings.add(answer.phrasings)
+        self.passages.add(passages_of(answer.text))
 
 
 @dataclass
@@ -64,7 +67,7 @@ class Builder:
     def _reuse(self, wanted: Encoded) -> np.ndarray:
         """Copy in the vectors that an earlier segment has. Return the rows that are still to encode."""
         missing = np.ones(len(wanted.digests), bool)
-        for known in (part for segment in self.earlier for part in (segment.questions.encoded, segment.openings)):
+        for known in (shelf.encoded for segment in self.earlier for shelf in segment.shelves.values()):
             if len(known.digests):
                 order = known.digests.argsort()
                 there = order[known.digests.searchsorted(wanted.digests, sorter=order).clip(max=len(order) - 1)]
@@ -108,23 +111,25 @@ class Builder:
         return shelf
 
     def segment(self, answers: Iterable[Answer], matcher: Matcher | None = None) -> Segment:
-        """With another segment's `matcher`, the two can be searched together."""
+        """The answers come in the order of their ids. With another segment's `matcher`, the two can be
+        searched together.
+        """
         gathered = _Gathered()
         for answer in answers:
             if not answer.details.context_only:
                 gathered.add(answer)
-        questions = [self.clean(phrasing[:LONGEST_QUESTION]) for phrasing in gathered.phrasings]
+        questions = [self.clean(phrasing[:LONGEST_QUESTION]) for phrasing in gathered.phrasings.texts]
+        passages = [self.clean(without_addresses(passage)) for passage in gathered.passages.texts]
         matcher = matcher or Matcher.fitted(self.encoder, questions)
-        sizes, group = np.array(gathered.sizes, np.int64), digests(gathered.texts)
+        sizes, group = np.array(gathered.phrasings.sizes, np.int64), digests(gathered.texts)
         groups, members = np.unique(group, return_inverse=True)
-        keys = digests(map(exact_key, gathered.phrasings))
+        keys = digests(map(exact_key, gathered.phrasings.texts))
         key_rows = keys.argsort(kind="stable")
         return Segment(
             questions=self._shelf(questions, sizes, gathered, matcher),
+            passages=self._shelf(passages, np.array(gathered.passages.sizes, np.int64), gathered, matcher),
             group=group.repeat(sizes),
             group_size=np.bincount(members, sizes).astype(np.int64)[members].repeat(sizes),
-            opening=np.array(gathered.opening_rows, np.int64).repeat(sizes),
-            openings=self._encoded(list(map(self.clean, gathered.openings))),
             keys=keys[key_rows],
             key_rows=key_rows,
             groups=len(groups),

@@ -1,6 +1,6 @@
 """A bot's search index: a base segment, and a small one for the answers changed since."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from typing import NamedTuple
 
@@ -13,6 +13,8 @@ from chatbot.index.segment import Segment
 from chatbot.index.shelf import Shelf, digests, topic_digest
 
 NEAREST, WORD_HITS = 48, 16
+NEAREST_PASSAGES, PASSAGE_HITS, ANSWERS_BY_PASSAGE = 12, 12, 4
+PASSAGE_SPELLING_SHARE = 0.5  # A fact is mostly asked for in its own words.
 MOST_TYPED = 20
 _NO_IDS = np.zeros(0, np.int64)
 
@@ -30,7 +32,7 @@ class Pool:
     position: np.ndarray
     group: np.ndarray
     group_size: np.ndarray
-    prose: np.ndarray  # The query's cosine with its answer, or NaN where that is not prose.
+    has_passage: np.ndarray  # Whether its answer has one of the passages that are most like the query.
     features: Features
 
     def __len__(self) -> int:
@@ -55,6 +57,7 @@ class Index:
         self.segments = [base] if recent is None else [base, recent]
         self.matcher = Matcher(encoder, base.gram_weights, base.foreignness)
         self.questions = sum(len(segment.questions) for segment in self.segments)
+        self.passages = sum(len(segment.passages) for segment in self.segments)
 
     def _usable(self, segment: Segment, shelf: Shelf, rows: np.ndarray, topic: str | None) -> np.ndarray:
         if len(self.outdated) and segment is self.base:
@@ -72,30 +75,61 @@ class Index:
                 found += map(Phrasing, shelf.answer[rows].tolist(), shelf.position[rows].tolist())
         return sorted(found)
 
-    def frequency(self, terms: Sequence[str]) -> np.ndarray:
-        """In how many stored questions each term occurs."""
+    def _frequency(self, shelves: Iterable[Shelf], terms: Sequence[str]) -> np.ndarray:
         hashes = term_hashes(terms)
-        return np.sum([segment.questions.postings.frequency(hashes) for segment in self.segments], axis=0)
+        return sum((shelf.postings.frequency(hashes) for shelf in shelves if len(shelf)), np.zeros(len(terms), int))
 
-    def _pool(self, segment: Segment, rows: np.ndarray, vector: np.ndarray) -> Pool:
+    def frequency(self, terms: Sequence[str]) -> np.ndarray:
+        """In how many stored questions and passages each term occurs."""
+        return self._frequency((shelf for segment in self.segments for shelf in segment.shelves.values()), terms)
+
+    def question_frequency(self, terms: Sequence[str]) -> np.ndarray:
+        return self._frequency((segment.questions for segment in self.segments), terms)
+
+    def passages_of(self, answer: int) -> Features | None:
+        """In order; None if it has none."""
+        is_recent = self.recent is not None and len(self.recent.questions.rows_of(answer))
+        shelf = self.recent.passages if self.recent and is_recent else self.base.passages
+        rows = shelf.rows_of(answer)
+        return shelf.features(rows) if len(rows) else None
+
+    def _led_to_by_passages(
+        self, segment: Segment, rows: np.ndarray, terms: np.ndarray, query: Features, topic: str | None
+    ) -> np.ndarray:
+        """The first question of each answer that has one of the likest passages."""
+        shelf = segment.passages
+        rows = self._usable(segment, shelf, shelf.with_hits(rows, terms, PASSAGE_HITS), topic)
+        likeness = shelf.features(rows).likeness(query, PASSAGE_SPELLING_SHARE).blended
+        answers = list(dict.fromkeys(shelf.answer[rows[(-likeness).argsort()]].tolist()))
+        return segment.questions.answer.searchsorted(answers[:ANSWERS_BY_PASSAGE])
+
+    def _pools(
+        self, segment: Segment, terms: Sequence[np.ndarray], queries: Features, topic: str | None
+    ) -> Iterator[Pool]:
         shelf = segment.questions
-        return Pool(
-            answer=shelf.answer.take(rows),
-            position=shelf.position.take(rows),
-            group=segment.group.take(rows),
-            group_size=segment.group_size.take(rows),
-            prose=segment.prose_likeness(rows, vector),
-            features=shelf.features(rows),
-        )
+        nearest = shelf.nearest(queries.meaning, NEAREST, topic)
+        nearest_passages = segment.passages.nearest(queries.meaning, NEAREST_PASSAGES, topic)
+        for at, hashes in enumerate(terms):
+            rows = self._usable(segment, shelf, shelf.with_hits(nearest[at], hashes, WORD_HITS), topic)
+            has_passage = np.zeros(len(rows), bool)
+            if len(nearest_passages[at]):
+                led_to = self._led_to_by_passages(segment, nearest_passages[at], hashes, queries[at], topic)
+                rows = np.union1d(rows, led_to)
+                has_passage = (rows[:, None] == led_to).any(axis=1)
+            yield Pool(
+                answer=shelf.answer.take(rows),
+                position=shelf.position.take(rows),
+                group=segment.group.take(rows),
+                group_size=segment.group_size.take(rows),
+                has_passage=has_passage,
+                features=shelf.features(rows),
+            )
 
-    def pools(self, texts: Sequence[str], vectors: np.ndarray, topic: str | None) -> Iterator[Pool]:
-        """For each cleaned text, the questions that are nearest by vector and those that share its rarest words."""
-        nearest = [segment.questions.nearest(vectors, NEAREST, topic) for segment in self.segments]
-        for text, vector, *nearest_rows in zip(texts, vectors, *nearest, strict=True):
-            terms, pools = term_hashes(terms_of(text)), []
-            for segment, rows in zip(self.segments, nearest_rows, strict=True):
-                rows = self._usable(
-                    segment, segment.questions, segment.questions.with_hits(rows, terms, WORD_HITS), topic
-                )
-                pools.append(self._pool(segment, rows, vector))
-            yield sum(pools[1:], start=pools[0])
+    def pools(self, texts: Sequence[str], queries: Features, topic: str | None) -> Iterator[Pool]:
+        """For each cleaned text, the questions that are nearest by vector and those that share its rarest words.
+
+        Passages are searched in the same two ways, and each brings in its answer's first question.
+        """
+        terms = [term_hashes(terms_of(text)) for text in texts]
+        for first, *others in zip(*(self._pools(part, terms, queries, topic) for part in self.segments), strict=True):
+            yield sum(others, start=first)

@@ -31,7 +31,7 @@ class Encoded:
 
 @dataclass
 class Shelf:
-    """Each array has a row for each text."""
+    """Each array has a row for each text, in the order of their answers' ids."""
 
     answer: np.ndarray  # The id of the answer that it belongs to,
     position: np.ndarray  # and its place among that answer's texts.
@@ -50,6 +50,9 @@ class Shelf:
         spelling = self.sketches.take(rows, 0).astype(np.float32)
         spelling *= self.scales.take(rows)[:, None]
         return Features(self.encoded.vectors.take(rows, 0), spelling)
+
+    def rows_of(self, answer: int) -> np.ndarray:
+        return np.arange(*self.answer.searchsorted((answer, answer + 1)))
 
     def _rows_in(self, topic: str) -> np.ndarray:
         if self._last_topic is None or self._last_topic[0] != topic:

@@ -32,7 +32,7 @@ def test_the_local_ridge_scores_as_a_classifier_trained_on_the_candidates(size):
     random = np.random.default_rng(size)
     features = Features(*(unit(random.normal(0.3, 1, (size + 1, dim))) for dim in (8, 16)))
     stored, asked, labels = features[:size], features[size], random.integers(1, 9, size)
-    pool = Pool(labels, np.zeros(size, int), labels, np.ones(size, int), np.full(size, np.nan), stored)
+    pool = Pool(labels, np.zeros(size, int), labels, np.ones(size, int), np.zeros(size, bool), stored)
     answers = AnswerList(Answer(label, "", [""]) for label in labels.tolist())
     matches = ridge.rank(Query("q", "q", asked, 0, SPELLING_SHARE), pool, answers).matches
     expected = sorted(
