@@ -11,7 +11,7 @@ from random import Random
 
 from common import COMMAND, Timer, cases, header, measured, parser, row, run, titles
 
-from chatbot.training.noise import misspell
+from chatbot.training.data.augmenting import misspell
 
 OPENINGS = ("", "", "Hi! ", "Hello Maria, ", "Thanks for getting in touch. ", "Sure, ", "I had a look: ")
 CLOSINGS = ("", "", " Hope that helps!", " Let me know if you need anything else.", " Have a nice day. ^JK")

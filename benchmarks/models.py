@@ -10,26 +10,27 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from common import SUITE, Timer, cases, header, parser, row
+from common import SUITE, Timer, answers_of, cases, header, parser, row
 from gensim import corpora, models
 from training import analogy, wikipedia, write_text
 
+from chatbot.answering.pipeline import Pipeline
 from chatbot.encoders import encoder_of
-from chatbot.encoders.base import unit
 from chatbot.encoders.folder import Model
+from chatbot.encoders.geometry import unit
 from chatbot.evaluation.language_model import NextWord
 from chatbot.evaluation.scoring import ranks
 from chatbot.evaluation.similarity import evaluate_file, spearman
 from chatbot.evaluation.vectors import WordVectors
-from chatbot.knowledge.entry import Entry
-from chatbot.knowledge.reloading.rows import merge_rows
+from chatbot.knowledge.settings import BotSettings
 from chatbot.text.corpus import sentences
 from chatbot.text.tokenizers import Words
-from chatbot.training import cooccurrence, glove, nplm, phrases
-from chatbot.training.cluster import Cluster
+from chatbot.training.data import cooccurrence, phrase_finding
+from chatbot.training.data.running_text import write_token_file
+from chatbot.training.loop.cluster import Cluster
+from chatbot.training.models import glove, nplm
+from chatbot.training.models.catalog import MODELS
 from chatbot.training.run import train
-from chatbot.training.settings import Settings
-from chatbot.training.tokenizing import tokenize
 
 GLOVE_EPOCHS = 10
 OURS = {
@@ -56,7 +57,7 @@ def suite_top1(data: Path, model: Model) -> float:
     for name in SUITE:
         tests = [case for case in cases(data, name, "test") if case.answer]
         tests = tests[:: -(-len(tests) // 500)]
-        bot = scratch_responder(merge_rows(Entry(c.answer, [c.question]) for c in cases(data, name, "db")), encoder)
+        bot = Pipeline.over(answers_of(cases(data, name, "db")), encoder, BotSettings())
         shares.append(np.mean(ranks(tests, bot.replies([case.question for case in tests])) == 0))
     return 100 * float(np.mean(shares))
 
@@ -97,7 +98,8 @@ def lsi(data: Path, text: Path) -> tuple[float, float]:
 def plain_glove(data: Path, text: Path) -> tuple[float, float]:
     """Autograd and torch's Adagrad on sparse embeddings, with our own counting."""
     with Timer() as timer:
-        words = tokenize(sentences([text]), path := text.with_name("tokens"), Settings("glove", words=True), None)
+        path = text.with_name("tokens")
+        words = write_token_file(sentences([text]), path, MODELS["glove"](words=True))
         cells = cooccurrence.count_pairs(np.fromfile(path, np.int32), len(words), 5).tocoo()
         rows, columns, counts = map(torch.tensor, (cells.row, cells.col + len(words), cells.data))
         table = torch.nn.Embedding(2 * len(words), 129, sparse=True)
@@ -114,10 +116,10 @@ def plain_glove(data: Path, text: Path) -> tuple[float, float]:
 
 def time_phrases(text: Path) -> None:
     with Timer() as ours:
-        tokenize(sentences([text]), text.with_name("tokens"), Settings("sgns", phrases=True), None)
+        write_token_file(sentences([text]), text.with_name("tokens"), MODELS["sgns"](phrases=True))
     with Timer() as theirs:
         lines = [line.split() for line in sentences([text])]
-        for threshold in phrases.THRESHOLDS:
+        for threshold in phrase_finding.THRESHOLDS:
             frozen = models.Phrases(lines, 5, threshold).freeze()
             lines = [frozen[line] for line in lines]
     row(
@@ -134,15 +136,19 @@ def time_phrases(text: Path) -> None:
 def compare(data: Path, work: Path, size: int, wanted: list[str]) -> None:
     write_text(warm := work / "warm.txt", wikipedia(data), 5000)
     for model in ("sgns", "cbow", "glove"):  # Numba compiles once, on first use after an install.
-        train(Settings(model, words=True, epochs=1), [warm], work / "model", force=True)
-    words, results = write_text(text := work / "text.txt", wikipedia(data), size), {}
+        train(MODELS[model](words=True, epochs=1), [warm], work / "model", force=True)
+    words = write_text(text := work / "text.txt", wikipedia(data), size)
+    results = {}
     header(f"{words:,} words", "Seconds", "Analogy", "semantic", "syntactic", "MEN", "Rare words", "STS", "Suite top-1")
     for title in wanted or OURS:
+        name, options = OURS[title]
         with Timer() as timer:
-            model = train(Settings(OURS[title][0], words=True, **OURS[title][1]), [text], work / "model", force=True)
-        files, vectors = ("questions-words.txt", "men.tsv", "rarewords.tsv", "stsb-test.tsv"), WordVectors(model)
+            model = train(MODELS[name](words=True, **options), [text], work / "model", force=True)
+        vectors = WordVectors(model)
+        files = ("questions-words.txt", "men.tsv", "rarewords.tsv", "stsb-test.tsv")
         scores = [100 * result.value for file in files for result in evaluate_file(vectors, data / "eval" / file)]
-        results[title] = timer.seconds, scores[-1] if "paragraph" in title else scores[0]
+        analogy_score, *_, sts_score = scores
+        results[title] = timer.seconds, sts_score if name == "paragraph" else analogy_score
         row(title, timer.seconds, *scores, suite_top1(data, model))
     peers = {
         "sgns --loss hierarchical": ("gensim", lambda: word2vec(data, text, sg=1, hs=1, negative=0, alpha=0.025)),
@@ -158,8 +164,10 @@ def compare(data: Path, work: Path, size: int, wanted: list[str]) -> None:
     )
     time_phrases(text)
     for title in (title for title in peers if title in results):
-        (seconds, quality), (their_seconds, their_quality) = results[title], peers[title][1]()
-        row(title, seconds, peers[title][0], their_seconds, f"{their_seconds / seconds:.1f}x", quality, their_quality)
+        seconds, quality = results[title]
+        peer, run_peer = peers[title]
+        their_seconds, their_quality = run_peer()
+        row(title, seconds, peer, their_seconds, f"{their_seconds / seconds:.1f}x", quality, their_quality)
 
 
 def trigram_chances(training: np.ndarray, validation: np.ndarray, test: np.ndarray, size: int) -> np.ndarray:
@@ -171,22 +179,22 @@ def trigram_chances(training: np.ndarray, validation: np.ndarray, test: np.ndarr
     )
 
     def orders(examples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        found = [
-            (
-                1 / size,
-                counts[c,] / len(training),
-                counts[b, c] / max(counts["after", b], 1),
-                counts[a, b, c] / max(seen, 1),
-                seen,
-            )
-            for a, b, c in examples[:, -3:].tolist()
-            for seen in [counts["after", a, b]]
-        ]
-        return np.array(found)[:, :4], np.ceil(np.log1p(np.array(found)[:, 4])).astype(int)
+        """Each order's chance of each example, and the bin of its context's frequency."""
+        chances, contexts_seen = [], []
+        for a, b, c in examples[:, -3:].tolist():
+            unigram = counts[c,] / len(training)
+            bigram = counts[b, c] / max(counts["after", b], 1)
+            trigram = counts[a, b, c] / max(counts["after", a, b], 1)
+            chances.append((1 / size, unigram, bigram, trigram))
+            contexts_seen.append(counts["after", a, b])
+        return np.array(chances), np.ceil(np.log1p(contexts_seen)).astype(int)
 
-    (known, bins), (asked, asked_bins), weights = orders(validation), orders(test), np.full((20, 4), 0.25)
+    known, bins = orders(validation)
+    asked, asked_bins = orders(test)
+    weights = np.full((20, 4), 0.25)
     for _ in range(30):
-        shares, sums = known * weights[bins], np.full((20, 4), 1e-3)
+        shares = known * weights[bins]
+        sums = np.full_like(weights, 1e-3)
         np.add.at(sums, bins, shares / shares.sum(axis=1, keepdims=True))
         weights = sums / sums.sum(axis=1, keepdims=True)
     return (asked * weights[asked_bins]).sum(axis=1)
@@ -205,7 +213,7 @@ def brown(data: Path, work: Path) -> None:
     (work / "brown.txt").write_text("\n".join(parts[0]))
     with Timer() as timer:
         model = train(
-            Settings("nplm", words=True, min_count=1, window=4, dim=64, hidden=100, epochs=3),
+            MODELS["nplm"](words=True, min_count=1, window=4, dim=64, hidden=100, epochs=3),
             [work / "brown.txt"],
             work / "brown",
         )

@@ -117,10 +117,8 @@ def plain_torch(counts: np.ndarray, device: str, steps: int = 200, batch: int = 
     share = torch.tensor(counts / counts.sum(), device=device).float().clamp(min=1e-12)
     kept = share * ((1e-4 / share).sqrt() + 1e-4 / share).clamp(max=1)
     centres, contexts = (torch.nn.Embedding(len(counts), 128, sparse=True, device=device) for _ in range(2))
-    optimizer, signs = (
-        torch.optim.SGD([centres.weight, contexts.weight], 1e-3),
-        torch.tensor([1, *[-1] * 5], device=device),
-    )
+    optimizer = torch.optim.SGD([centres.weight, contexts.weight], 1e-3)
+    signs = torch.tensor([1, *[-1] * 5], device=device)
     words = kept.multinomial(2 * batch, True).view(2, batch)
     for count in (3, steps):
         with Timer() as timer:

@@ -10,9 +10,9 @@ from unittest.mock import patch
 from common import header, parser, row
 from training import wikipedia, write_text
 
+from chatbot.training.models.skipthought import SkipThought
+from chatbot.training.models.skipthought_settings import SkipThoughtSettings
 from chatbot.training.run import train
-from chatbot.training.settings import Settings
-from chatbot.training.skipthought import SkipThought
 
 if __name__ == "__main__":
     arguments = parser(__doc__)
@@ -23,7 +23,7 @@ if __name__ == "__main__":
         write_text(text := Path(folder, "text.txt"), wikipedia(options.data), options.words)
 
         def run(title: str, epochs: int) -> float:
-            settings = Settings("skipthought", epochs=epochs, pieces=24_000)
+            settings = SkipThoughtSettings(epochs=epochs, pieces=24_000)
             facts = train(settings, [text], Path(folder, "model"), device=options.device, force=True).training
             row(title, epochs, facts["seconds"], f"{facts['held_out_loss']:.3f}")
             return facts["held_out_loss"]

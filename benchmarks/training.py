@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from chatbot.encoders.base import unit
+from chatbot.encoders.geometry import unit
 from chatbot.evaluation.similarity import analogies
 from chatbot.text.corpus import sentences
 from chatbot.text.tokenizers import Words

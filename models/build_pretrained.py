@@ -16,10 +16,12 @@ if __name__ == "__main__":
     parser.add_argument("--out", type=Path, help="default: models/pretrained, or for a trial, a folder in --work")
     options = parser.parse_args()
     work = options.work or Path(__file__).parent / f"stages-{options.recipe}"
-    out = options.out or (work / "pretrained" if options.recipe == "trial" else Path(__file__).parent / "pretrained")
+    # A trial must not replace the shipped encoders.
+    home = work if options.recipe == "trial" else Path(__file__).parent
+    out = options.out or home / "pretrained"
     try:
         require("train", "Training")
-        from chatbot.training.recipe import RECIPES, build
+        from chatbot.training.recipe.stages import RECIPES, build
 
         build(options.text, work, out, RECIPES[options.recipe], options.device)
     except ChatbotError as error:

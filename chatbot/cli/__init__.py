@@ -19,8 +19,8 @@ GROUPS = {
         keeping.config, loading.export, loading.copy,
     ),
     "Improve": (scoring.eval_, learning.learn, learning.review, learning.retrain),
-    "Train encoders": (training.train,),
 }  # fmt: skip
+FAMILIES = {"train": training.app, "vectors": vectors.app}  # Each has subcommands.
 
 
 def build_app(wanted: str) -> typer.Typer:
@@ -28,10 +28,13 @@ def build_app(wanted: str) -> typer.Typer:
     app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
     app.callback(help="Answer questions from your own FAQ, offline.")(lambda: None)
     commands = {command.__name__.rstrip("_"): (command, panel) for panel, group in GROUPS.items() for command in group}
-    for name in [wanted] if wanted in commands else commands:
-        app.command(name, rich_help_panel=commands[name][1])(commands[name][0])
-    if wanted not in commands:
-        app.add_typer(vectors.app, name="vectors", rich_help_panel="Train encoders")
+    is_known = wanted in commands or wanted in FAMILIES
+    for name, (command, panel) in commands.items():
+        if name == wanted or not is_known:
+            app.command(name, rich_help_panel=panel)(command)
+    for name, family in FAMILIES.items():
+        if name == wanted or not is_known:
+            app.add_typer(family, name=name, rich_help_panel="Train encoders")
     return app
 
 

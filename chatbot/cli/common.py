@@ -53,7 +53,7 @@ def opened(option: Path | None, create: bool = False) -> Iterator["Bot"]:
 
         def progress(done: int, total: int) -> None:
             if total >= LONG_JOB:
-                from chatbot.training.progress import Bar
+                from chatbot.training.loop.progress import Bar
 
                 if not done:
                     shown.append(bars.enter_context(Bar("Encoding", total, "texts")))

@@ -36,7 +36,7 @@ def eval_(
         score, caution = stored.evaluate(test), stored.settings().caution
     points = [(point, point.precision) for point in score.curve if point.precision is not None]
     if plot:
-        from chatbot.training.plot import line_chart
+        from chatbot.training.loop.plot import line_chart
 
         with replacing(plot) as draft:
             line = [(100 * point.coverage, 100 * precision) for point, precision in points]

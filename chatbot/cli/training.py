@@ -1,88 +1,144 @@
-"""train."""
+"""train, with a subcommand for each model that is generated from the model's settings."""
 
 import os
-from dataclasses import fields
+from inspect import Parameter, Signature
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from chatbot.cli.common import DeviceOption, ForceOption, notice
+from chatbot.errors import ChatbotError
 from chatbot.files import DATA
 
-SWITCHES = ("--words", "--phrases", "--direct", "--public", "--resume", "--force", "--help")
+if TYPE_CHECKING:
+    from chatbot.training.options import Declared, ModelSettings
+
+# The options that change how a run goes, and not what it learns: each with its type and its default.
+RUN_OPTIONS: dict[str, tuple[Any, Any]] = {
+    "device": (DeviceOption, "auto"),
+    "threads": (Annotated[int | None, typer.Option(min=1, help="Default: one a core.")], None),
+    "resume": (Annotated[bool, typer.Option("--resume", help="Go on from a stopped run's checkpoint.")], False),
+    "force": (ForceOption, False),
+}
+INTERRUPTED = 130
 
 
-def train(
-    model: Annotated[
-        str, typer.Argument(help="sgns, skipthought, distill, cbow, glove, glove++, lsa, nplm or paragraph.")
-    ],
-    corpus: Annotated[list[Path], typer.Argument(help="Plain text or messages JSONL, compressed or not.")],
-    out: Annotated[Path, typer.Option(help="The model folder to write.")],
-    dim: Annotated[int | None, typer.Option(help="Dimensions. Default: 128; 256 for distill.")] = None,
-    window: Annotated[int, typer.Option(help="Neighbours on each side.")] = 5,
-    negatives: Annotated[int, typer.Option(help="Noise words for each neighbour.")] = 5,
-    epochs: Annotated[int | None, typer.Option(help="Default: more for a smaller corpus.")] = None,
-    min_count: Annotated[int, typer.Option(help="With --words, drop rarer words.")] = 5,
-    sample: Annotated[float, typer.Option(help="Subsample words commoner than this; 0 keeps all.")] = 1e-4,
-    lr: Annotated[float | None, typer.Option(help="The learning rate. Default: the model's own.")] = None,
-    words: Annotated[bool, typer.Option("--words", help="Whole words in place of pieces.")] = False,
-    phrases: Annotated[
-        bool, typer.Option("--phrases", help="Whole words, with pairs such as new_york joined.")
-    ] = False,
-    pieces: Annotated[int | None, typer.Option(help="Most pieces. Default: 1,000 to 24,000, by corpus size.")] = None,
-    hidden: Annotated[int | None, typer.Option(help="The size of a network's state. Default: --dim.")] = None,
-    teacher: Annotated[
-        str | None, typer.Option(help="distill: a sentence-transformers model. Default: all-mpnet-base-v2.")
-    ] = None,
-    student: Annotated[str | None, typer.Option(help="distill: skipthought (the default) or sgns.")] = None,
-    pairs: Annotated[int | None, typer.Option(help="distill: rows for hashed pairs of tokens.")] = None,
-    loss: Annotated[str | None, typer.Option(help="sgns and cbow: negative (the default) or hierarchical.")] = None,
-    matrix: Annotated[str | None, typer.Option(help="lsa: document (the default) or window.")] = None,
-    mode: Annotated[str | None, typer.Option(help="paragraph: dbow (the default) or dm.")] = None,
-    direct: Annotated[
-        bool, typer.Option("--direct", help="nplm: connect the words straight to the output too.")
-    ] = False,
-    decay: Annotated[float | None, typer.Option(help="nplm: weight decay. Default: 0.05.")] = None,
-    public: Annotated[
-        bool, typer.Option("--public", help="The conversations are public: keep their names and rare words.")
-    ] = False,
-    start: Annotated[str | None, typer.Option("--from", help="Start from this model, and keep its tokenizer.")] = None,
-    seed: Annotated[int, typer.Option(help="With --threads 1 on a CPU, a seed always gives the same model.")] = 0,
-    device: DeviceOption = "auto",
-    threads: Annotated[int | None, typer.Option(min=1, help="Default: one a core.")] = None,
-    resume: Annotated[bool, typer.Option("--resume", help="Go on from a stopped run's checkpoint.")] = False,
-    force: ForceOption = False,
-) -> None:
-    """Train an encoder on your own text."""
-    given = dict(locals())  # Each of the settings is a parameter above, under the same name.
-    from chatbot.training import run
-    from chatbot.training.settings import Settings
+def _models() -> "dict[str, type[ModelSettings]]":
+    from chatbot.training.models.catalog import MODELS
 
-    settings = Settings(**{field.name: given[field.name] for field in fields(Settings)})
+    return MODELS
+
+
+class ModelCommands(TyperGroup):
+    """Makes a subcommand only when it is wanted: declaring them all would slow every start."""
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(_models())
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name not in _models():
+            raise ChatbotError(f"there is no model {cmd_name!r}; choose from {', '.join(_models())}")
+        return _subcommand(_models()[cmd_name])
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        model, *arguments = args
+        if model in _models():
+            _refuse_other_models_options(model, arguments)
+        return super().resolve_command(ctx, args)
+
+
+app = typer.Typer(cls=ModelCommands, no_args_is_help=True, help="Train an encoder on your own text.")
+
+
+def _refuse_other_models_options(model: str, arguments: list[str]) -> None:
+    """Say whose option it is, where the parser would only call it unknown."""
+    owners: dict[str, list[str]] = {}
+    for name, settings_type in _models().items():
+        for setting in settings_type.declared():
+            owners.setdefault(setting.option.flag, []).append(name)
+    for argument in arguments:
+        flag, _, _ = argument.partition("=")
+        if flag in owners and model not in owners[flag]:
+            raise ChatbotError(f"{flag} is for {', '.join(owners[flag])}; not {model}")
+
+
+def _subcommand(settings_type: "type[ModelSettings]") -> Any:
+    def command(files: list[Path], out: Path, **values: Any) -> None:
+        how = {name: values.pop(name) for name in RUN_OPTIONS}
+        given = {name: value for name, value in values.items() if value is not None}
+        settings = settings_type(**given)
+        settings.refuse_idle(given)  # Even one that was given its default.
+        _train(settings, files, out, how)
+
+    parameters = [
+        _parameter("files", Annotated[list[Path], typer.Argument(help=settings_type.data_help)]),
+        _parameter("out", Annotated[Path, typer.Option(help="The model folder to write.")]),
+        *map(_setting_parameter, settings_type.declared()),
+        *(_parameter(name, annotation, default) for name, (annotation, default) in RUN_OPTIONS.items()),
+    ]
+    # Typer reads a command's options from its signature.
+    command.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    single = typer.Typer(add_completion=False)
+    single.command(settings_type.name, help=settings_type.__doc__)(command)
+    return typer.main.get_command(single)
+
+
+def _parameter(name: str, annotation: Any, default: Any = Parameter.empty) -> Parameter:
+    return Parameter(name, Parameter.KEYWORD_ONLY, annotation=annotation, default=default)
+
+
+def _setting_parameter(setting: "Declared") -> Parameter:
+    """It is None unless the user gives it; the settings' class has the real default."""
+    description = setting.option.help
+    if setting.default is not None and setting.value_type is not bool:
+        description += f" Default: {setting.default}."
+    option = typer.Option(setting.option.flag, help=description, metavar="|".join(setting.option.choices) or None)
+    return _parameter(setting.name, Annotated[setting.value_type | None, option], default=None)
+
+
+def _train(settings: "ModelSettings", files: list[Path], out: Path, how: dict[str, Any]) -> None:
+    from chatbot.training.run import train
+
     try:
-        trained = run.train(settings, corpus, out, device=device, threads=threads, resume=resume, force=force)
+        trained = train(settings, files, out, **how)
     except KeyboardInterrupt as stop:
         notice(str(stop) or "Stopped. Run the same command with --resume to go on.")
-        raise typer.Exit(130) from None
+        raise typer.Exit(INTERRUPTED) from None
     if trained:
-        facts = trained.training
-        rate = facts["tokens"] * facts["epochs"] / max(facts["seconds"], 1e-3)
-        held_out = "" if facts["held_out_loss"] is None else f", held out {facts['held_out_loss']:.3f}"
-        notice(
-            f"Trained on {facts['tokens']:,} tokens × {facts['epochs']} in {facts['seconds']:.1f} s ({rate:,.0f} a "
-            f"second); loss {facts['loss']:.3f}{held_out}."
-        )
-        notice(f"Wrote {out}. Try it: chatbot chat FILE --encoder {out}")
+        notice(_summary(trained.training, settings.unit))
+        notice(f"Wrote {out}. Try it: {settings.usage.format(out=out)}")
     if int(os.environ.get("WORLD_SIZE", 1)) > 1:
         # All is written. Gloo's threads can still be freeing tensors as Python shuts down, which aborts the process.
         os._exit(0)
 
 
+def _summary(facts: dict[str, Any], unit: str) -> str:
+    rate = facts[unit] * facts["epochs"] / max(facts["seconds"], 1e-3)
+    held_out = "" if facts["held_out_loss"] is None else f", held out {facts['held_out_loss']:.3f}"
+    return (
+        f"Trained on {facts[unit]:,} {unit} × {facts['epochs']} in {facts['seconds']:.1f} s ({rate:,.0f} a second); "
+        f"loss {facts['loss']:.3f}{held_out}."
+    )
+
+
 def with_defaults(model: str, arguments: list[str], out: Path) -> list[str]:
     """The command line for a training script: the bundled corpus and `out`, unless the user named others."""
-    takes_value = [False, *(word.startswith("--") and "=" not in word and word not in SWITCHES for word in arguments)]
-    has_corpus = any(
-        not word.startswith("-") and not value for word, value in zip(arguments, takes_value, strict=False)
-    )
-    return ["train", model, "--out", str(out), *arguments, *([] if has_corpus else [str(DATA / "corpus.txt")])]
+    line = ["train", model, "--out", str(out), *arguments]
+    if not _names_a_file(model, arguments):
+        line.append(str(DATA / "corpus.txt"))
+    return line
+
+
+def _names_a_file(model: str, arguments: list[str]) -> bool:
+    parameters = _subcommand(_models()[model]).params
+    switches = {flag for parameter in parameters if getattr(parameter, "is_flag", False) for flag in parameter.opts}
+    words = iter(arguments)
+    for word in words:
+        if not word.startswith("-"):
+            return True
+        if word != "--" and "=" not in word and word not in switches:
+            next(words, None)  # Its value.
+    return False

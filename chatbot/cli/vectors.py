@@ -43,22 +43,31 @@ def analogy(model: ModelArgument, a: str, b: str, c: str, top: TopOption = 5) ->
     _show_ranked(_open(model).similar([b, c], [a], top))
 
 
+def _sentences_of(argument: str) -> list[str]:
+    """The sentences of the file that it names, or else itself."""
+    from chatbot.text.corpus import sentences
+
+    # Unlike pathlib, this accepts a sentence that is too long to be a file's name.
+    if os.path.isfile(argument):  # noqa: PTH113
+        return [sentence for sentence in sentences([Path(argument)]) if sentence]
+    if " " not in argument and argument.endswith((".txt", ".md")):
+        raise ChatbotError(f"{argument}: no such file")
+    return [argument]
+
+
 @app.command()
 def compare(model: ModelArgument, one: str, other: str) -> None:
     """The cosine of two sentences, or of two text files."""
     from chatbot.encoders import load_encoder
-    from chatbot.encoders.base import unit
-    from chatbot.text.corpus import sentences
+    from chatbot.encoders.geometry import unit
 
-    encoder, means = load_encoder(model), []
-    for text in (one, other):
-        if not (is_file := os.path.isfile(text)) and " " not in text and text.endswith((".txt", ".md")):  # noqa: PTH113
-            raise ChatbotError(f"{text}: no such file")
-        means.append(
-            unit(encoder.encode(list(filter(None, sentences([Path(text)]))) if is_file else [text]).sum(axis=0))
-        )
-        if not means[-1].any():
-            raise ChatbotError(f"the model knows no word of {short(text)!r}")
+    encoder = load_encoder(model)
+    means = []
+    for argument in (one, other):
+        mean = unit(encoder.encode(_sentences_of(argument)).sum(axis=0))
+        if not mean.any():
+            raise ChatbotError(f"the model knows no word of {short(argument)!r}")
+        means.append(mean)
     show(f"{means[0] @ means[1]:.3f}")
 
 

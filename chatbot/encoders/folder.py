@@ -54,11 +54,12 @@ class Model:
 
     def quantized(self) -> "Model":
         """A quarter of the size: int8 tables and half-precision matrices."""
-        arrays = {name: a.astype(np.float16) if a.ndim == 2 else a for name, a in self.arrays.items()}
+        arrays = {name: array.astype(np.float16) if array.ndim == 2 else array for name, array in self.arrays.items()}
         for name in {"table", "pairs"} & arrays.keys():
             table = self.floats(name)
-            scale = np.maximum(np.abs(table).max(axis=1), 1e-12) / 127
-            arrays[name], arrays[name + "_scale"] = np.rint(table / scale[:, None]).astype(np.int8), scale
+            scale = np.maximum(np.abs(table).max(axis=1), 1e-12) / np.iinfo(np.int8).max
+            arrays[name] = np.rint(table / scale[:, None]).astype(np.int8)
+            arrays[name + "_scale"] = scale
         return Model(self.kind, self.tokenizer, arrays, self.lexical_weight, self.training)
 
     def without_words(self, words: Collection[str]) -> "Model | None":
@@ -98,14 +99,15 @@ def read_model(folder: Path) -> Model:
         manifest = json.loads((folder / MANIFEST).read_bytes())
         if manifest["format"] > FORMAT:
             raise ChatbotError(f"{folder}: the model is from a newer release (format {manifest['format']}); upgrade")
-        kind, expected, weight = manifest["kind"], manifest["fingerprint"], float(manifest["lexical_weight"])
+        kind = manifest["kind"]
+        expected = manifest["fingerprint"]
+        lexical_weight = float(manifest["lexical_weight"])
         tokenizer_type = TOKENIZERS[manifest["tokenizer"]]
         reading = tokenizer_type.file_name
         tokenizer = tokenizer_type((folder / reading).read_bytes())
         reading = WEIGHTS
-        model = Model(
-            kind, tokenizer, safetensors.numpy.load_file(folder / WEIGHTS), weight, manifest.get("training", {})
-        )
+        arrays = safetensors.numpy.load_file(folder / WEIGHTS)
+        model = Model(kind, tokenizer, arrays, lexical_weight, manifest.get("training", {}))
     except (OSError, ValueError, KeyError, TypeError, RuntimeError, safetensors.SafetensorError) as error:
         cause = "is missing" if isinstance(error, FileNotFoundError) else "cannot be read"
         raise ChatbotError(f"{folder}: damaged model: {reading} {cause}") from error

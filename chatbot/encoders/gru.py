@@ -1,4 +1,4 @@
-"""The skip-thought encoder in NumPy. `training.networks.GruNetwork` is its twin in torch."""
+"""The skip-thought encoder in NumPy. `training/models/shared/sentence_networks.py` has its twin in torch."""
 
 import numpy as np
 

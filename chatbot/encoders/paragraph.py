@@ -8,7 +8,9 @@ import numpy as np
 from chatbot.encoders.base import TokenEncoder
 from chatbot.encoders.folder import Model
 
-STEPS, RATE = 12, 0.05
+STEPS = 12
+RATE = 0.05
+FULL_RATE_WORDS = 8  # The gradient sums over the words, so a longer text takes smaller steps.
 
 
 def _sigmoid(scores: np.ndarray) -> np.ndarray:
@@ -23,16 +25,24 @@ class ParagraphEncoder(TokenEncoder):
         self.noise = model.rows(self.outputs, model.arrays["noise"])
         self.noise_weight = negatives / len(self.noise)
 
+    def _neighbours(self, ids: np.ndarray, kept: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The weighted sum of each word's neighbours, and the factor that averages them with the paragraph."""
+        if not self.window:
+            # PV-DBOW has none, so all its words share one hidden vector.
+            return np.zeros((1, 1, self.dim), np.float32), np.ones((1, 1, 1), np.float32)
+        distance = np.abs(np.arange(len(ids))[:, None] - np.arange(len(ids)))
+        closeness = ((self.window + 1 - distance).clip(0) * (distance > 0) / self.window).astype(np.float32)
+        summed = np.tensordot(closeness, self.embed(ids) * kept, 1)
+        neighbours = np.tensordot(closeness, kept, 1)
+        return summed, 1 / (1 + neighbours)
+
     def pool(self, ids: np.ndarray) -> np.ndarray:
+        targets = self.model.rows(self.outputs, ids)
         # A word counts by the chance that subsampling would have kept it.
-        targets, kept = self.model.rows(self.outputs, ids), self.model.arrays["keep"][ids][..., None]
-        # PV-DBOW has no neighbours, so all its words share one hidden vector.
-        context, share = np.zeros((1, 1, self.dim), np.float32), np.ones((1, 1, 1), np.float32)
-        if self.window:
-            distance = np.abs(np.arange(len(ids))[:, None] - np.arange(len(ids)))
-            near = ((self.window + 1 - distance).clip(0) * (distance > 0) / self.window).astype(np.float32)
-            context, share = np.tensordot(near, self.embed(ids) * kept, 1), 1 / (1 + np.tensordot(near, kept, 1))
-        vectors, rate = np.zeros((ids.shape[1], self.dim), np.float32), RATE / np.maximum(kept.sum(axis=0) / 8, 1)
+        kept = self.model.arrays["keep"][ids][..., None]
+        context, share = self._neighbours(ids, kept)
+        rate = RATE / np.maximum(kept.sum(axis=0) / FULL_RATE_WORDS, 1)
+        vectors = np.zeros((ids.shape[1], self.dim), np.float32)
         for _ in range(STEPS):
             hidden = (context + vectors) * share
             pull = (1 - _sigmoid((hidden * targets).sum(axis=2, keepdims=True))) * targets

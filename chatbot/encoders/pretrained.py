@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from chatbot.encoders.base import Encoder, unit
+from chatbot.encoders.base import Encoder
+from chatbot.encoders.geometry import unit
 from chatbot.encoders.vocabulary import Vocabulary
 from chatbot.errors import ChatbotError, require
 from chatbot.files import DATA

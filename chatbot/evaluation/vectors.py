@@ -5,33 +5,38 @@ from pathlib import Path
 
 import numpy as np
 
-from chatbot.encoders.base import unit
 from chatbot.encoders.folder import Model
+from chatbot.encoders.geometry import unit
 from chatbot.errors import ChatbotError
 from chatbot.files import replacing
 from chatbot.text.tokenizers import Pieces
 
 WORD_START = "▁"
+LAST_SPACED_CHARACTER = "\u3000"  # Chinese and Japanese come after it, and any of their pieces can be a word.
+
+
+def _can_be_word(piece: str) -> bool:
+    begins_word = piece.startswith(WORD_START) and piece != WORD_START
+    return begins_word or piece[0] > LAST_SPACED_CHARACTER
 
 
 class WordVectors:
     """The most frequent first. A model of pieces lists those that begin a word, and spells any other word from them."""
 
     def __init__(self, model: Model) -> None:
-        self.model, self.table = model, model.floats("table")
+        self.model = model
+        self.table = model.floats("table")
         self.order = np.argsort(-model.arrays["counts"], kind="stable")
-        vocabulary, pieces = model.tokenizer.vocabulary, isinstance(model.tokenizer, Pieces)
-        rows = [
-            row
-            for row in self.order.tolist()
-            if not pieces or (vocabulary[row][0] == WORD_START and vocabulary[row][1:]) or vocabulary[row][0] > "\u3000"
-        ]
+        vocabulary = model.tokenizer.vocabulary
+        rows = self.order.tolist()
+        if isinstance(model.tokenizer, Pieces):
+            rows = [row for row in rows if _can_be_word(vocabulary[row])]
         self.words = [vocabulary[row].removeprefix(WORD_START) for row in rows]
         self.units = unit(self.table[rows])
 
     def find(self, word: str) -> np.ndarray | None:
         tokenizer = self.model.tokenizer
-        ids = tokenizer.encode([word])[0]
+        (ids,) = tokenizer.encode([word])
         return unit(self.table[ids].sum(axis=0)) if tokenizer.is_known(ids) else None
 
     def vector(self, word: str) -> np.ndarray:
@@ -41,12 +46,13 @@ class WordVectors:
 
     def similar(self, plus: Sequence[str], minus: Sequence[str] = (), count: int = 10) -> list[tuple[str, float]]:
         """The words closest to the sum of some less the sum of others, those words aside."""
-        cosines = self.units @ unit(np.sum([*map(self.vector, plus), *(-self.vector(word) for word in minus)], axis=0))
-        given = {
-            part
-            for word in (*plus, *minus)
-            for part in (word.lower(), "_".join(word.lower().split()), *self.model.tokenizer.split(word))
-        }
+        terms = [self.vector(word) for word in plus] + [-self.vector(word) for word in minus]
+        cosines = self.units @ unit(np.sum(terms, axis=0))
+        given = set()
+        for word in (*plus, *minus):
+            as_phrase = "_".join(word.lower().split())
+            given |= {word.lower(), as_phrase, *self.model.tokenizer.split(word)}
+        # A word can be listed twice, as a piece with the mark and without it.
         best = np.argsort(-cosines)[: count + 2 * len(given)]
         return [(self.words[row], float(cosines[row])) for row in best if self.words[row] not in given][:count]
 
@@ -56,13 +62,12 @@ class WordVectors:
             raise ChatbotError(f"{path}: export to .txt or .vec (word2vec text) or to .bin (word2vec binary)")
         if path.exists() and not force:
             raise ChatbotError(f"{path}: already exists; add --force to replace it")
-        vocabulary, layout = self.model.tokenizer.vocabulary, " ".join(["%.6g"] * self.model.dim)
+        vocabulary = self.model.tokenizer.vocabulary
+        is_binary = path.suffix.lower() == ".bin"
+        layout = " ".join(["%.6g"] * self.model.dim)
         with replacing(path) as draft, draft.open("wb") as file:
             file.write(f"{len(self.order)} {self.model.dim}\n".encode())
             for row in self.order.tolist():
-                values = (
-                    self.table[row].astype("<f4").tobytes()
-                    if path.suffix.lower() == ".bin"
-                    else (layout % tuple(self.table[row].tolist())).encode()
-                )
+                vector = self.table[row]
+                values = vector.astype("<f4").tobytes() if is_binary else (layout % tuple(vector.tolist())).encode()
                 file.write(vocabulary[row].encode() + b" " + values + b"\n")

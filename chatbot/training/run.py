@@ -1,78 +1,27 @@
-"""From corpus files to a model folder."""
+"""One run, from the user's files to a model folder."""
 
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import asdict
-from importlib import import_module
 from pathlib import Path
 
 import numpy as np
-import safetensors.numpy
 
-from chatbot.encoders import MANIFEST, model_folder
-from chatbot.encoders.folder import Arrays, Model, read_model, write_arrays
+from chatbot.encoders.folder import MANIFEST, Arrays, Model, write_arrays
 from chatbot.errors import ChatbotError, require
 from chatbot.files import delete, replacing
 from chatbot.text.corpus import corpus_files
-from chatbot.text.tokenizers import Words
-from chatbot.training.cluster import Cluster, pick_device
-from chatbot.training.loop import fit
-from chatbot.training.plot import line_chart
-from chatbot.training.settings import Settings
-from chatbot.training.trainer import Job, Trainer
-from chatbot.training.workspace import Workspace, describe_run
-
-EXTRAS = "training.safetensors"
-
-
-# A model's module and class. It is imported on demand, since torch and numba each take a second or more.
-MODELS = {
-    "sgns": ("sgns", "SkipGram"),
-    "skipthought": ("skipthought", "SkipThought"),
-    "distill": ("distill", "Distillation"),
-    "cbow": ("cbow", "Cbow"),
-    "glove": ("glove", "Glove"),
-    "glove++": ("glove_plus", "GlovePlus"),
-    "lsa": ("lsa", "Lsa"),
-    "nplm": ("nplm", "Nplm"),
-    "paragraph": ("paragraph", "ParagraphVectors"),
-}
-
-
-def trainer_of(settings: Settings) -> type[Trainer]:
-    if settings.model not in MODELS:
-        raise ChatbotError(f"there is no model {settings.model!r}; choose from {', '.join(MODELS)}")
-    is_tree_skip_gram = (settings.model, settings.loss) == ("sgns", "hierarchical")
-    module, name = ("cbow", "HierarchicalSkipGram") if is_tree_skip_gram else MODELS[settings.model]
-    return getattr(import_module(f"chatbot.training.{module}"), name)
-
-
-def _check_output(out: Path, force: bool) -> None:
-    if (out / MANIFEST).exists():
-        if not force:
-            raise ChatbotError(f"{out}: a model is already there; choose another --out, or add --force to replace it")
-    elif out.is_file() or (out.is_dir() and any(out.iterdir())):
-        raise ChatbotError(f"{out}: exists and is not a model folder; choose another --out")
-
-
-def _starting_point(settings: Settings) -> tuple[Model | None, Arrays | None]:
-    if not settings.start:
-        return None, None
-    folder = model_folder(settings.start)
-    model = read_model(folder)
-    if settings.dim not in (None, model.dim):
-        raise ChatbotError(f"--dim {settings.dim}: {settings.start} has {model.dim} dimensions; leave --dim out")
-    if (settings.words or settings.phrases) and not isinstance(model.tokenizer, Words):
-        raise ChatbotError(f"{settings.start} was trained on pieces; leave out --words and --phrases")
-    try:
-        return model, safetensors.numpy.load_file(folder / EXTRAS) if (folder / EXTRAS).exists() else None
-    except safetensors.SafetensorError:
-        raise ChatbotError(f"{folder}: damaged model: {EXTRAS} cannot be read") from None
+from chatbot.training.loop.cluster import Cluster, pick_device
+from chatbot.training.loop.fit import Position, fit
+from chatbot.training.loop.job import Job
+from chatbot.training.loop.plot import line_chart
+from chatbot.training.loop.start import EXTRAS, read_start
+from chatbot.training.loop.workspace import RunRecord, Workspace
+from chatbot.training.options import ModelSettings
 
 
 def train(
-    settings: Settings,
-    corpus: Sequence[Path],
+    settings: ModelSettings,
+    paths: Sequence[Path],
     out: Path,
     *,
     device: str = "auto",
@@ -86,64 +35,72 @@ def train(
     `labels` is a folder that keeps a teacher's labels for later runs.
     """
     require("train", "Training")
-    trainer_type = trainer_of(settings)
-    files = corpus_files(corpus)
+    files = corpus_files(paths)
     _check_output(out, force)
-    start, start_extras = _starting_point(settings)
-    with closing(Cluster(pick_device(device))) as cluster:
-        cluster.threads = threads or cluster.threads
-        workspace, run = Workspace(out, cluster.node), describe_run(settings, files, cluster.size)
-        workspace.check(run, resume, force)
-        cluster.add_up(0)
+    start = read_start(settings.start) if settings.start else None
+    if start:
+        settings.check_start(start)
+    with closing(Cluster(pick_device(device), threads)) as cluster:
+        workspace = Workspace(out, cluster.node)
+        record = RunRecord(settings, files, cluster.size)
+        workspace.check(record, resume, force)
+        cluster.wait()
         try:
-            if cluster.leads_node and not (resume and workspace.record.exists()):
-                workspace.prepare(run, files, settings, start.tokenizer if start else None)
-            cluster.add_up(0)
-            job = Job(
-                settings,
-                files,
-                workspace.corpus(),
-                cluster,
-                workspace.folder,
-                labels or workspace.folder / "labels",
-                start,
-                start_extras,
-            )
-            model = _fit_and_write(trainer_type(job), workspace, out)
+            if cluster.leads_node:
+                workspace.open(record, resume)
+            cluster.wait()
+            job = Job(files, cluster, settings.seed, workspace.folder, labels or workspace.labels, start)
+            model = _fit_and_write(settings, job, workspace, out)
         except (ChatbotError, OSError) as error:
-            if cluster.leads_node and not workspace.checkpoint.exists() and not (workspace.folder / "labels").exists():
+            if cluster.leads_node and not workspace.holds_work():
                 delete(workspace.folder)
             if isinstance(error, OSError):
                 raise ChatbotError(f"{workspace.folder}: cannot write: {error.strerror or error}") from error
             raise
-        cluster.add_up(0)
+        cluster.wait()
         if cluster.leads_node:
             delete(workspace.folder)
         return model
 
 
-def _fit_and_write(trainer: Trainer, workspace: Workspace, out: Path) -> Model | None:
-    job, position = trainer.job, fit(trainer, workspace)
+def _check_output(out: Path, force: bool) -> None:
+    if (out / MANIFEST).exists():
+        if not force:
+            raise ChatbotError(f"{out}: a model is already there; choose another --out, or add --force to replace it")
+    elif out.is_file() or (out.is_dir() and any(out.iterdir())):
+        raise ChatbotError(f"{out}: exists and is not a model folder; choose another --out")
+
+
+def _fit_and_write(settings: ModelSettings, job: Job, workspace: Workspace, out: Path) -> Model | None:
+    trainer = settings.trainer(job)
+    position = fit(trainer, settings.unit, workspace)
+    # Every process exports, since each may hold a part of the model.
     with np.errstate(all="ignore"):
-        model, extras = trainer.export(), trainer.extras()
+        model = trainer.export()
+        extras = trainer.extras()
     if not all(np.isfinite(array).all() for array in model.arrays.values()):
         raise ChatbotError("training diverged in the last epoch; start over with a lower --lr")
-    if job.cluster.rank:
+    if not job.cluster.is_first:
         return None
+    held_out_loss = position.held_out_loss
     model.training = {
-        **{name: value for name, value in asdict(job.settings).items() if value is not None},
-        "start": job.settings.start and Path(job.settings.start).name,
-        "dim": model.dim,
+        **settings.in_effect(),
+        **model.training,
+        "start": settings.start and Path(settings.start).name,
         "epochs": trainer.epochs,
-        "tokens": job.corpus.total,
+        settings.unit: trainer.epoch_size,
         "seconds": round(position.seconds, 3),
-        "loss": round(position.losses[-1][1], 4),
-        "held_out_loss": round(position.held_out[-1][1], 4) if position.held_out else None,
+        "loss": round(position.loss, 4),
+        "held_out_loss": None if held_out_loss is None else round(held_out_loss, 4),
     }
+    _write(model, extras, position, out)
+    return model
+
+
+def _write(model: Model, extras: Arrays, position: Position, out: Path) -> None:
     with replacing(out) as draft:
         model.write(draft)
         if extras:
             write_arrays(draft / EXTRAS, extras)
         curves = {"training": position.losses, "held out": position.held_out}
         (draft / "loss.svg").write_text(line_chart(curves, "epochs", "loss"), encoding="utf-8")
-    return model

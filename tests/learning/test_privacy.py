@@ -166,10 +166,10 @@ def test_an_encoder_trained_on_conversations_has_no_one_persons_words(cli, chats
 
 
 def test_retraining_on_a_log_adds_no_one_persons_words(cli, chats, corpus, tmp_path, monkeypatch):
-    from chatbot.training import finetune
+    from chatbot.training import tuning
 
     tuned = []
-    monkeypatch.setattr(finetune, "finetune", lambda model, groups, *_: tuned.append((model, groups)) or model)
+    monkeypatch.setattr(tuning, "tuned", lambda model, groups, *_: tuned.append((model, groups)) or model)
     cli("train", "sgns", corpus, "--words", "--dim", 8, "--epochs", 1, "--out", "own")
     bot = Bot.from_files(DATA / "demo.csv", encoder="own")
     bot.review.good(PERSONAL, 1, owner=True)

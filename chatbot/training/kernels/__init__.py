@@ -1,1 +1,1 @@
-"""The skip-gram update, once per kind of device, with a plain reference."""
+"""The inner loops of the word models. Each update has a plain `reference`, and its `cpu` and `gpu` twins."""

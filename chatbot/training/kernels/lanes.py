@@ -13,7 +13,8 @@ from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
 LANES = 16
-GROUP = 8
+GROUP = 8  # Rows of a product that are summed at once, each in a register of its own.
+F = np.float32  # A bare constant would widen the arithmetic around it to float64.
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _INT = ir.IntType(32)
 
@@ -112,9 +113,20 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
         shape = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INT, _INT, _INT])
         address = builder.bitcast(_address(context, builder, signature, arguments), cgutils.voidptr_t)
         function = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
-        builder.call(function, [address, _INT(1), _INT(2), _INT(1)])
+        for_writing, locality, is_data = _INT(1), _INT(2), _INT(1)
+        builder.call(function, [address, for_writing, locality, is_data])
 
     return types.void(array, index), emit
+
+
+@inlined
+def sigmoid(x: np.float32) -> np.float32:
+    """A Padé approximation, within 1e-4, so that the loop around it vectorises."""
+    half = min(max(x * F(0.5), F(-4.9)), F(4.9))
+    square = half * half
+    top = half * (F(135135) + square * (F(17325) + square * (F(378) + square)))
+    bottom = F(135135) + square * (F(62370) + square * (F(3150) + square * F(28)))
+    return F(0.5) + F(0.5) * top / bottom
 
 
 @inlined
@@ -135,7 +147,8 @@ def add_product(
         for lane in range(0, width, LANES):
             s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = spread(0.0)
             for k in range(depth):
-                row, at = load(right, k * width + lane), i * across + k * along
+                row = load(right, k * width + lane)
+                at = i * across + k * along
                 s0 = multiply_add(repeat(left, at), row, s0)
                 s1 = multiply_add(repeat(left, at + across), row, s1)
                 s2 = multiply_add(repeat(left, at + 2 * across), row, s2)

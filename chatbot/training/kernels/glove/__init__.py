@@ -1,0 +1,1 @@
+"""GloVe's AdaGrad step."""

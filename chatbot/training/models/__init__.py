@@ -1,0 +1,1 @@
+"""A file for each model, with its settings beside it. `catalog.py` lists those that `chatbot train` offers."""

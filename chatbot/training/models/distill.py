@@ -1,0 +1,188 @@
+"""Distillation (Reimers and Gurevych 2020): teach either of our encoders the vectors of a sentence-transformers model.
+
+Departures: the loss is the cosine and a ranking of the batch, not the squared error; the teacher's vectors are cut to
+their principal components; and the student reads some sentences spoilt, in place of translated.
+"""
+
+import math
+from collections.abc import Iterator
+from functools import partial
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from chatbot.encoders import encoder_of
+from chatbot.encoders.base import MAX_TOKENS
+from chatbot.encoders.folder import Model
+from chatbot.encoders.geometry import unit
+from chatbot.encoders.pretrained import load_sentence_transformer
+from chatbot.text.privacy.training_text import training_sentences
+from chatbot.training.data.augmenting import spoil_some
+from chatbot.training.data.running_text import open_corpus
+from chatbot.training.data.teacher_labels import Chunk, label
+from chatbot.training.loop.descent import DescentPlan
+from chatbot.training.loop.job import Job
+from chatbot.training.loop.network_trainer import NetworkTrainer
+from chatbot.training.models.distill_settings import DistillSettings
+from chatbot.training.models.shared.exporting import sentence_encoder
+from chatbot.training.models.shared.sentence_networks import (
+    NETWORKS,
+    AverageNetwork,
+    GruNetwork,
+    Padded,
+    Shape,
+    pad_lists,
+)
+
+STUDENTS: dict[str, type[AverageNetwork]] = {"skipthought": GruNetwork, "sgns": AverageNetwork}
+LEXICAL_WEIGHT = 0.3
+
+SIMILARITY_SCALE = 20.0
+RANKING_WEIGHT = 0.1
+TABLE_WEIGHT = 0.2
+
+LR = 2e-3
+TABLE_SPEED = 5  # Times the layers' rate.
+SENTENCES_TO_SEE = 4e6
+FEWEST_EPOCHS, MOST_EPOCHS = 4, 12
+STEPS_PER_EPOCH = 200  # As far as the batch's bounds allow.
+SMALLEST_BATCH, LARGEST_CPU_BATCH, LARGEST_GPU_BATCH = 32, 384, 1024
+SPOILT_SHARE = 0.3
+MOST_HELD_OUT = 2048
+HELD_OUT_ONE_IN = 20
+MOST_PAIRS = 32_768
+SENTENCES_PER_PAIR = 8  # So that each row for a pair is seen often enough.
+PROJECTION_CHUNKS = 4
+
+
+class Batch(NamedTuple):
+    sentences: Padded
+    targets: np.ndarray
+
+
+class Imitation(nn.Module):
+    """Point where the teacher points, and rank the batch as it does: cosine alone neglects the finer directions."""
+
+    def __init__(self, student: AverageNetwork) -> None:
+        super().__init__()
+        self.student = student
+
+    def forward(self, batch: Batch) -> Tensor:
+        student = self.student
+        rows, real = student.embed(batch.sentences)
+        targets = student.place(batch.targets)
+        vectors = functional.normalize(student.pool(batch.sentences, rows, real).float())
+        with torch.autocast(vectors.device.type, enabled=False):
+            wanted = (SIMILARITY_SCALE * targets @ targets.T).softmax(dim=1)
+            ranking = functional.cross_entropy(SIMILARITY_SCALE * vectors @ targets.T, wanted)
+            loss = 1 - (vectors * targets).sum(dim=1).mean() + RANKING_WEIGHT * ranking
+            if student.has_layers and self.training:
+                # The table must make sense by itself too: a bot compares single words by it.
+                table_cosine = functional.cosine_similarity((rows * real).sum(dim=0), targets).mean()
+                loss = loss + TABLE_WEIGHT * (1 - table_cosine)
+            return loss
+
+
+def _labelled(settings: DistillSettings, job: Job) -> list[Chunk]:
+    def read() -> Iterator[str]:
+        return filter(None, training_sentences(job.files, settings.public))
+
+    load_teacher = partial(load_sentence_transformer, settings.teacher, job.cluster.device)
+    label_all = partial(label, read, settings.teacher, load_teacher, job.labels)
+    # One process on each machine fills the cache, and the others then find every chunk in it.
+    chunks = label_all() if job.cluster.leads_node else None
+    job.cluster.wait()
+    return chunks or label_all()
+
+
+def _student_type(settings: DistillSettings, job: Job) -> type[AverageNetwork]:
+    if settings.student:
+        return STUDENTS[settings.student]
+    if job.start:
+        return NETWORKS.get(job.start.model.kind, AverageNetwork)  # Any other model has a table to give.
+    return GruNetwork
+
+
+class Distillation(NetworkTrainer):
+    """The first sentences of the first chunk are held out."""
+
+    def __init__(self, settings: DistillSettings, job: Job) -> None:
+        self.corpus = open_corpus(settings, job)
+        super().__init__(job.cluster, job.seed)
+        self.job = job
+        self.chunks = _labelled(settings, job)
+        self.count = sum(len(chunk.vectors) for chunk in self.chunks)
+        self.held_out = min(MOST_HELD_OUT, self.count // HELD_OUT_ONE_IN)
+        self.epoch_size = self.corpus.total
+        self.epochs = settings.epochs or int(np.clip(SENTENCES_TO_SEE // self.count, FEWEST_EPOCHS, MOST_EPOCHS))
+        largest_batch = LARGEST_CPU_BATCH if self.cluster.on_cpu else LARGEST_GPU_BATCH
+        self.batch_size = int(np.clip(self.count // STEPS_PER_EPOCH, SMALLEST_BATCH, largest_batch))
+        self.student = self._new_student(settings)
+        self._fit_projection(settings.dim_after(job.start))
+        lr = settings.lr or LR
+        self.begin(Imitation(self.student), DescentPlan(lr, TABLE_SPEED * lr, mixed=self.student.has_layers))
+
+    def _new_student(self, settings: DistillSettings) -> AverageNetwork:
+        start = self.job.start
+        student_type = _student_type(settings, self.job)
+        pairs = settings.pairs
+        if pairs is None:
+            # Pairs are all that a plain table can know of word order.
+            pairs = 0 if student_type.has_layers else min(MOST_PAIRS, self.count // SENTENCES_PER_PAIR)
+        dim = settings.dim_after(start)
+        shape = Shape(len(self.corpus.tokenizer), dim, pairs, settings.hidden or dim)
+        student = student_type(shape.following(start), self.sparse)
+        if start:
+            student.inherit(start)
+        return student
+
+    def _fit_projection(self, dim: int) -> None:
+        """The teacher's principal components, turned to lie as close as they can to the student's first vectors."""
+        sample = self.chunks[:: math.ceil(len(self.chunks) / PROJECTION_CHUNKS)]
+        labels = np.concatenate([chunk.vectors for chunk in sample]).astype(np.float32)
+        self.mean = labels.mean(axis=0)
+        labels -= self.mean
+        _, weakest_first = np.linalg.eigh(labels.T @ labels)
+        components = weakest_first[:, ::-1][:, :dim]
+        missing = dim - components.shape[1]  # If the teacher's vectors are the shorter.
+        self.projection = np.pad(components, ((0, 0), (0, missing)))
+        if self.job.start:
+            texts = sample[0].sentences()
+            teachers = labels[: len(texts)] @ self.projection
+            students = encoder_of(self.export()).encode(texts)
+            left, _, right = np.linalg.svd(teachers.T @ students)  # Orthogonal Procrustes.
+            self.projection = self.projection @ left @ right
+
+    def _batches(self, texts: list[str], labels: np.ndarray, random: np.random.Generator) -> list[Batch]:
+        """Sentences of like length go together, so that there is little padding."""
+        ids = [tokens[:MAX_TOKENS] for tokens in self.corpus.tokenizer.encode(texts)]
+        targets = unit((labels.astype(np.float32) - self.mean) @ self.projection)
+        by_length = np.argsort(np.array([len(tokens) for tokens in ids]) + random.random(len(ids)))
+        groups = np.array_split(by_length, max(1, len(ids) // self.batch_size))
+        shuffled = [groups[at] for at in random.permutation(len(groups))]
+        return [Batch(pad_lists([ids[at] for at in group]), targets[group]) for group in shuffled]
+
+    def batches(self, epoch: int) -> Iterator[tuple[Batch, float]]:
+        random = self.job.epoch_random(epoch)
+        dice = Random(int(random.integers(1 << 62)))
+        for number in random.permutation(len(self.chunks)):
+            chunk = self.chunks[number]
+            first = self.held_out if number == 0 else 0
+            texts = spoil_some(chunk.sentences()[first:], SPOILT_SHARE, dice)
+            for batch in self._batches(texts, chunk.vectors[first:], random):
+                yield batch, len(batch.targets) / (self.count - self.held_out)
+
+    def held_out_loss(self) -> float | None:
+        if not self.held_out:
+            return None
+        chunk = self.chunks[0]
+        held = slice(self.held_out)
+        batches = self._batches(chunk.sentences()[held], chunk.vectors[held], np.random.default_rng(0))
+        return float(np.mean(self.losses(batches)))
+
+    def export(self) -> Model:
+        return sentence_encoder(self.student.kind, self.student.arrays(), self.corpus, LEXICAL_WEIGHT)

@@ -1,0 +1,26 @@
+"""What `chatbot train glove` takes."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from chatbot.training.data.text_settings import TextSettings, Window
+from chatbot.training.options import LearningRate
+
+if TYPE_CHECKING:
+    from chatbot.training.loop.job import Job
+    from chatbot.training.loop.trainer import Trainer
+
+
+@dataclass(frozen=True, kw_only=True)
+class GloveSettings(TextSettings):
+    """GloVe word vectors, fitted to how often words stand near each other."""
+
+    name = "glove"
+
+    window: Window = 5
+    lr: LearningRate = None
+
+    def trainer(self, job: "Job") -> "Trainer":
+        from chatbot.training.models.glove import glove
+
+        return glove(self, job)

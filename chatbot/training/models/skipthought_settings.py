@@ -1,0 +1,22 @@
+"""What `chatbot train skipthought` takes."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from chatbot.training.models.shared.sentence_settings import SentenceSettings
+
+if TYPE_CHECKING:
+    from chatbot.training.loop.job import Job
+    from chatbot.training.loop.trainer import Trainer
+
+
+@dataclass(frozen=True, kw_only=True)
+class SkipThoughtSettings(SentenceSettings):
+    """A GRU sentence encoder, trained to write the sentences before and after."""
+
+    name = "skipthought"
+
+    def trainer(self, job: "Job") -> "Trainer":
+        from chatbot.training.models.skipthought import SkipThought
+
+        return SkipThought(self, job)

@@ -1,0 +1,67 @@
+import numpy as np
+import pytest
+import torch
+from torch.nn import functional
+
+from chatbot.training.kernels.prediction import cpu, gpu, reference
+from chatbot.training.kernels.prediction.paths import Paths, direct_paths, huffman_paths
+from chatbot.training.kernels.prediction.reference import Examples
+
+COUNTS = np.arange(40, 0, -1) ** 2
+
+
+def autograd_prediction(inputs, outputs, examples, paths, separately, lr):
+    ids, sentences, reach, paragraphs, noise = examples
+    for at, word in enumerate(ids):
+        near = [ids[j] for j in range(len(ids)) if 0 < abs(j - at) <= reach[at] and sentences[j] == sentences[at]]
+        near += [paragraphs[at]] if paragraphs[at] >= 0 else []
+        own = slice(paths.lengths[word])
+        targets, labels = [*paths.targets[word, own], *noise[at]], [*paths.labels[word, own], *0.0 * noise[at]]
+        for rows in [[row] for row in near] if separately else [near] * bool(near):
+            scores = outputs[torch.tensor(targets)] @ inputs[torch.tensor(rows)].mean(dim=0)
+            loss = functional.binary_cross_entropy_with_logits(scores, torch.tensor(labels).float(), reduction="sum")
+            to_inputs, to_outputs = torch.autograd.grad(loss, [inputs, outputs])
+            inputs.data -= lr * len(rows) * to_inputs
+            outputs.data -= lr * to_outputs
+
+
+@pytest.mark.parametrize(
+    ("separately", "tree", "window", "paragraph"),
+    [(False, False, 3, -1), (False, True, 3, -1), (True, True, 3, -1), (False, False, 3, 40), (False, False, 0, 40)],
+    ids=["cbow", "cbow-tree", "skipgram-tree", "pv-dm", "pv-dbow"],
+)
+def test_prediction_kernels_match_autograd(separately, tree, window, paragraph):
+    random = np.random.default_rng(0)
+    paths, tables = huffman_paths(COUNTS) if tree else direct_paths(40), random.normal(0, 0.3, (2, 41, 32)).astype("f")
+    columns = (
+        random.integers(40, size=30),
+        np.cumsum(random.random(30) < 0.25),
+        random.integers(0, window + 1, 30),
+        np.full(30, paragraph),
+    )
+    noise = (columns[0][:, None] + np.array([] if tree else [3, 7, 11, 30])) % 40
+    examples = Examples(*(array.astype(np.int32) for array in (*columns, noise)))
+    expected, on_torch = [torch.tensor(table, requires_grad=True) for table in tables], torch.tensor(tables)
+    autograd_prediction(*expected, examples, paths, separately, 0.1)
+    plain = tables.copy()
+    reference.train(*plain, examples, paths, separately, 0.1, 0.1)
+    gpu.train(
+        *on_torch, Examples(*map(torch.tensor, examples)), Paths(*map(torch.tensor, paths)), separately, 0.1, 0.1, 1
+    )
+    cpu.train(*tables, examples, paths, separately, 0.1, 0.1, 1)
+    for found in (plain, tables, on_torch):
+        np.testing.assert_allclose(found, torch.stack(expected).detach(), atol=1e-4)
+
+    at_rest = examples, paths, separately, 0.0, 0.0
+    loss = reference.train(*plain, *at_rest)
+    assert cpu.train(*tables, *at_rest, 1) == pytest.approx(loss, rel=1e-3)
+    on_device = Examples(*map(torch.tensor, examples)), Paths(*map(torch.tensor, paths))
+    assert gpu.train(*on_torch, *on_device, separately, 0.0, 0.0, 8) == pytest.approx(loss, rel=1e-3)
+
+
+def test_the_huffman_tree_is_a_distribution_with_short_paths_for_common_words():
+    random = np.random.default_rng(0)
+    paths, chance = huffman_paths(COUNTS), random.random(39)
+    steps = np.where(paths.labels, chance[paths.targets], 1 - chance[paths.targets])
+    assert np.where(np.arange(steps.shape[1]) < paths.lengths[:, None], steps, 1).prod(axis=1).sum() == pytest.approx(1)
+    assert (np.diff(paths.lengths) >= 0).all()
