@@ -54,7 +54,8 @@ class Model:
 
     def quantized(self) -> "Model":
         """A quarter of the size: int8 tables and half-precision matrices."""
-        arrays = {name: array.astype(np.float16) if array.ndim == 2 else array for name, array in self.arrays.items()}
+        matrices = {name: array for name, array in self.arrays.items() if array.ndim == 2 and array.dtype.kind == "f"}
+        arrays = self.arrays | {name: matrix.astype(np.float16) for name, matrix in matrices.items()}
         for name in {"table", "pairs"} & arrays.keys():
             table = self.floats(name)
             scale = np.maximum(np.abs(table).max(axis=1), 1e-12) / np.iinfo(np.int8).max

@@ -22,7 +22,7 @@ OWN = {
     "lsa": "--matrix --window",
     "nplm": "--window --hidden --direct --decay --lr",
     "skipthought": "--hidden --pairs --lr",
-    "distill": "--hidden --pairs --lr --teacher --student",
+    "distill": "--hidden --pairs --lr --teacher --student --width",
 }
 
 

@@ -34,6 +34,12 @@ class Start(NamedTuple):
         return None if weights is None else weights.shape[1]
 
     @property
+    def width(self) -> int | None:
+        """The size of the layer above its GRUs, if it has one."""
+        weights = self.model.arrays.get("widen.weight")
+        return None if weights is None else len(weights)
+
+    @property
     def pairs(self) -> int | None:
         """Its rows for hashed pairs of tokens, if it has any."""
         table = self.model.arrays.get("pairs")

@@ -134,7 +134,7 @@ class Distillation(NetworkTrainer):
             # Pairs are all that a plain table can know of word order.
             pairs = 0 if student_type.has_layers else min(MOST_PAIRS, self.count // SENTENCES_PER_PAIR)
         dim = settings.dim_after(start)
-        shape = Shape(len(self.corpus.tokenizer), dim, pairs, settings.hidden or dim)
+        shape = Shape(len(self.corpus.tokenizer), dim, pairs, settings.hidden or dim, settings.width or 0)
         student = student_type(shape.following(start), self.sparse)
         if start:
             student.inherit(start)

@@ -28,6 +28,7 @@ class DistillSettings(SentenceSettings):
         str | None,
         Option("A GRU, or a plain table. Default: as --from, else skipthought.", choices=("skipthought", "sgns")),
     ] = None
+    width: Annotated[int | None, Option("The layer above the GRU. It may be wider than in --from.", 2, 16_384)] = None
 
     def trainer(self, job: "Job") -> "Trainer":
         from chatbot.training.models.distill import Distillation
@@ -37,10 +38,13 @@ class DistillSettings(SentenceSettings):
     def idle(self) -> dict[str, str]:
         idle = super().idle()
         if self.student == "sgns":
-            idle["hidden"] = "with --student sgns"
+            idle["hidden"] = idle["width"] = "with --student sgns"
         return idle
 
     def check_start(self, start: "Start") -> None:
         super().check_start(start)
-        if self.hidden and not self.student and not start.hidden:
-            raise ChatbotError(f"--hidden does not apply: {start.name} has no GRU; add --student skipthought for one")
+        for flag, size in (("--hidden", self.hidden), ("--width", self.width)):
+            if size and not self.student and not start.hidden:
+                raise ChatbotError(f"{flag} does not apply: {start.name} has no GRU; add --student skipthought for one")
+        if self.width and start.width and self.width < start.width:
+            start.refuse_other_size("--width", self.width, start.width, "units in that layer, which can only grow")

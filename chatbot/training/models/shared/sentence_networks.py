@@ -13,6 +13,7 @@ from chatbot.encoders.folder import Arrays, Model
 from chatbot.training.loop.start import Start
 
 TABLE_STD = 0.1  # Of a table as training starts; the rates are set for this scale.
+MAY_GROW = ("widen", "narrow")  # New units there begin with no say, so the network starts as it was.
 
 
 class Padded(NamedTuple):
@@ -49,12 +50,15 @@ class Shape(NamedTuple):
     dim: int
     pairs: int  # Rows for hashed pairs of tokens.
     hidden: int  # The size of a GRU's state.
+    width: int = 0  # Of the layer above the GRUs' mean; 0 for the size of its input.
 
     def following(self, start: Start | None) -> "Shape":
-        """The parts that the starting model has keep their sizes."""
+        """The parts that the starting model has keep their sizes, but the layer above the mean may grow."""
         if start is None:
             return self
-        return self._replace(pairs=start.pairs or self.pairs, hidden=start.hidden or self.hidden)
+        return self._replace(
+            pairs=start.pairs or self.pairs, hidden=start.hidden or self.hidden, width=max(self.width, start.width or 0)
+        )
 
 
 class AverageNetwork(nn.Module):
@@ -97,8 +101,8 @@ class AverageNetwork(nn.Module):
         arrays.pop("table")[: len(table)] = table
         for name, array in arrays.items():
             inherited = start.array(name)
-            if inherited is not None and inherited.shape == array.shape:
-                array[:] = inherited
+            if inherited is not None and (inherited.shape == array.shape or name.startswith(MAY_GROW)):
+                array[tuple(map(slice, inherited.shape))] = inherited
 
 
 class GruNetwork(AverageNetwork):
@@ -109,12 +113,13 @@ class GruNetwork(AverageNetwork):
 
     def __init__(self, shape: Shape, sparse: bool) -> None:
         super().__init__(shape, sparse)
-        width = shape.dim + 2 * shape.hidden
+        joined = shape.dim + 2 * shape.hidden
+        width = shape.width or joined
         self.ahead = nn.GRU(shape.dim, shape.hidden)
         self.back = nn.GRU(shape.dim, shape.hidden)
-        self.gate = nn.Linear(width, 1)
-        self.mix = nn.Linear(width, shape.dim)
-        self.widen = nn.Linear(width, width)
+        self.gate = nn.Linear(joined, 1)
+        self.mix = nn.Linear(joined, shape.dim)
+        self.widen = nn.Linear(joined, width)
         self.narrow = nn.Linear(width, shape.dim)
         # It starts as the plain mean of its table, so a trained table is a good start.
         for parameter in (*self.gate.parameters(), *self.mix.parameters(), *self.narrow.parameters()):

@@ -1,0 +1,1 @@
+"""The pairs of questions that the shipped verifier is taught on."""
