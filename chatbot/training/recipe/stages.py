@@ -1,65 +1,60 @@
-"""Builds the shipped encoders: SGNS, then skip-thought, then distillation."""
+"""Builds the shipped models: SGNS, skip-thought, two rounds of distillation, and the verifier."""
 
-from collections.abc import Iterable, Sequence
+import json
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from pathlib import Path
+from random import Random
 
-from chatbot.encoders import MANIFEST, SHIPPED
+from chatbot.encoders import MANIFEST, load_encoder
 from chatbot.encoders.folder import read_model
-from chatbot.errors import ChatbotError
+from chatbot.encoders.pretrained import load_sentence_transformer
 from chatbot.files import replacing
 from chatbot.text.corpus import sentences
-from chatbot.training.data.teacher_labels import CHUNK
+from chatbot.training.data import entailment_labels
+from chatbot.training.data.labelled_pairs import read_pairs, write_pairs
+from chatbot.training.data.teacher_labels import CHUNK, label
+from chatbot.training.loop.cluster import pick_device
 from chatbot.training.loop.workspace import Workspace
 from chatbot.training.models.distill_settings import TEACHER, DistillSettings
 from chatbot.training.models.sgns_settings import SkipGramSettings
 from chatbot.training.models.skipthought_settings import SkipThoughtSettings
+from chatbot.training.models.verifier_settings import VerifierSettings
 from chatbot.training.options import ModelSettings
 from chatbot.training.recipe import selection
+from chatbot.training.recipe.sources import Sources
+from chatbot.training.recipe.verifier import pairs
+from chatbot.training.recipe.verifier.wordnet import WordNet
 from chatbot.training.recipe.word_list import english_words
 from chatbot.training.run import train
 
-# Only text whose licence allows shipping the weights.
-SOURCES = {
-    "titles": ("questions-stackexchange-1.txt", "questions-stackexchange-2.txt"),
-    "questions": ("questions-wiki.txt",),
-    "turns": (
-        "dialogues-sgd.jsonl",
-        "dialogues-star.jsonl",
-        "dialogues-taskmaster.jsonl",
-        "dialogues-topicalchat.jsonl",
-    ),
-    "prose": ("wiki-en-1.txt", "wiki-en-2.txt", "wiki-en-3.txt"),
-}
+SECOND_ROUND_LR = 1.2e-3  # Lower than the first round's, so that it keeps what that taught.
 
 
 @dataclass(frozen=True)
 class Recipe:
-    labelled: int  # Sentences that the teacher labels.
+    labelled: int  # Sentences that the teacher labels for the first round,
+    labelled_again: int  # and for the second, which has the help-desk text.
     running_text: int  # Lines for the skip-thought stage.
     gru_epochs: int
+    second_epochs: int
+    verifier_pairs: pairs.Counts
     table_epochs: int = 3
     dim: int = 256
+    width: int = 1536
     pieces: int = 24_000
     table_pairs: int = 32_768
 
 
 RECIPES = {
-    "cpu": Recipe(labelled=48 * CHUNK, running_text=100_000, gru_epochs=10),
-    "gpu": Recipe(labelled=130 * CHUNK, running_text=2_000_000, gru_epochs=16),
-    "trial": Recipe(labelled=600, running_text=400, gru_epochs=1, table_epochs=1, dim=32, pieces=600, table_pairs=64),
+    "cpu": Recipe(48 * CHUNK, 32 * CHUNK, 100_000, 10, 14, pairs.Counts(55_000, 40_000, 150_000, 22_000)),
+    "gpu": Recipe(130 * CHUNK, 96 * CHUNK, 2_000_000, 16, 16, pairs.Counts(400_000, 150_000, 600_000, 150_000)),
+    "trial": Recipe(
+        600, 600, 400, 1, 1, pairs.Counts(60, 20, 90, 12), table_epochs=1, dim=32, width=128, pieces=600, table_pairs=64
+    ),
 }
-
-
-def _find(folder: Path, name: str) -> Path:
-    for path in sorted(folder.glob(name + "*")):
-        return path
-    raise ChatbotError(f"{folder}: has no {name}, compressed or not; the model card says where to get it")
-
-
-def _lines(files: Sequence[Path]) -> list[str]:
-    return [" ".join(line.split()) for line in sentences(files) if line]
 
 
 def _write_lines(path: Path, lines: Iterable[str]) -> None:
@@ -67,33 +62,78 @@ def _write_lines(path: Path, lines: Iterable[str]) -> None:
         draft.write_bytes("\n".join(lines).encode())
 
 
-def build(text: Path, work: Path, out: Path, recipe: Recipe, device: str = "auto", teacher: str = TEACHER) -> None:
-    """Every stage leaves its model in `work`. Run it again after a stop, and it goes on."""
-    files = {source: [_find(text, name) for name in names] for source, names in SOURCES.items()}
-    chosen = work / "chosen.txt"
-    if not chosen.exists():
-        ranked = selection.choose(**{source: _lines(paths) for source, paths in files.items()})
-        _write_lines(chosen, ranked[: recipe.labelled])
-    running = work / "running.txt"
-    if not running.exists():
-        halves = (islice(sentences(files[source][::-1]), recipe.running_text // 2) for source in ("turns", "prose"))
-        _write_lines(running, (line for half in halves for line in half))
+@dataclass
+class Build:
+    """Every step leaves its result in `work`. Run it again after a stop, and it goes on."""
 
-    def stage(name: str, settings: ModelSettings, corpus: Sequence[Path]) -> str:
-        if not (work / name / MANIFEST).exists():
-            resume = Workspace(work / name).folder.exists()
-            train(settings, corpus, work / name, device=device, resume=resume, labels=work / "labels")
-        return str(work / name)
+    sources: Sources
+    wordnet: Path
+    work: Path
+    recipe: Recipe
+    device: str = "auto"
+    teacher: str = TEACHER
+    entailment_teacher: str = entailment_labels.TEACHER
 
-    mixed = [*files["titles"], *files["questions"], *files["turns"], files["prose"][0]]
-    table = stage("1-sgns", SkipGramSettings(dim=recipe.dim, epochs=5, pieces=recipe.pieces, public=True), mixed)
-    gru = stage("2-skipthought", SkipThoughtSettings(start=table, epochs=1), [running])
-    students = {
-        "sgns": DistillSettings(start=table, teacher=teacher, epochs=recipe.table_epochs, pairs=recipe.table_pairs),
-        "skipthought": DistillSettings(start=gru, teacher=teacher, epochs=recipe.gru_epochs, pairs=0),
-    }
-    for name in sorted(SHIPPED):
-        model = read_model(Path(stage(f"3-{name}", students[name], [chosen])))
-        with replacing(out / name) as draft:
-            model.quantized().write(draft)
-    _write_lines(out / "english.txt", english_words(sentences([*files["prose"], *files["turns"], files["titles"][0]])))
+    def _text(self, name: str, lines: Callable[[], Iterable[str]], count: int | None = None) -> Path:
+        if not (path := self.work / name).exists():
+            _write_lines(path, islice(filter(self.sources.may_teach, lines()), count))
+        return path
+
+    def _stage(self, name: str, settings: ModelSettings, data: Sequence[Path]) -> str:
+        out = self.work / name
+        if not (out / MANIFEST).exists():
+            resume = Workspace(out).folder.exists()
+            train(settings, data, out, device=self.device, resume=resume, labels=self.work / "labels")
+        return str(out)
+
+    def _running_text(self) -> Iterable[str]:
+        for source in ("turns", "prose"):
+            yield from islice(sentences(self.sources.files[source][::-1]), self.recipe.running_text // 2)
+
+    def _encoders(self) -> dict[str, str]:
+        recipe, files, lines = self.recipe, self.sources.files, self.sources.lines
+        first = self._text("first.txt", lambda: selection.first_round(lines), recipe.labelled)
+        second = self._text("second.txt", lambda: selection.second_round(lines), recipe.labelled_again)
+        running = self._text("running.txt", self._running_text)
+        general = [*files["titles"], *files["questions"], *files["turns"], files["prose"][0]]
+        mixed = self._text("mixed.txt", lambda: sentences(general))
+        taught = partial(DistillSettings, teacher=self.teacher)
+
+        table = self._stage("1-sgns", SkipGramSettings(dim=recipe.dim, epochs=5, pieces=recipe.pieces), [mixed])
+        gru = self._stage("2-skipthought", SkipThoughtSettings(start=table, epochs=1), [running])
+        table = self._stage(
+            "3-sgns", taught(start=table, epochs=recipe.table_epochs, pairs=recipe.table_pairs), [first]
+        )
+        gru = self._stage("3-skipthought", taught(start=gru, epochs=recipe.gru_epochs, pairs=0), [first])
+        again = taught(start=gru, epochs=recipe.second_epochs, lr=SECOND_ROUND_LR, width=recipe.width)
+        return {"sgns": table, "skipthought": self._stage("4-skipthought", again, [second])}
+
+    def _verifier(self, table: str) -> str:
+        wordnet, device = WordNet(self.wordnet), pick_device(self.device)
+        pairs_file, senses_file = self.work / "pairs.tsv", self.work / "senses.json"
+        if not pairs_file.exists():
+            second = partial(filter, None, list(sentences([self.work / "second.txt"])))
+            load_teacher = partial(load_sentence_transformer, self.teacher, device)
+            chunks = label(second, self.teacher, load_teacher, self.work / "labels")
+            counts, random = self.recipe.verifier_pairs, Random(0)
+            edits = pairs.edited_pairs(self.sources, wordnet, load_encoder(table).vocabulary, counts, random)
+            near = pairs.near_pairs(chunks, counts.near, random)
+            judged = pairs.judged(
+                edits, near, counts.near_judged, self.entailment_teacher, self.work / "labels", device
+            )
+            write_pairs([*judged, *pairs.public_pairs(self.sources)], pairs_file)
+        if not senses_file.exists():
+            _write_lines(senses_file, [json.dumps(pairs.senses_of(read_pairs(pairs_file), wordnet))])
+        dim = min(self.recipe.dim, VerifierSettings.dim)
+        return self._stage("5-verifier", VerifierSettings(start=table, dim=dim), [pairs_file, senses_file])
+
+    def write(self, out: Path) -> None:
+        models = self._encoders()
+        models["verifier"] = self._verifier(models["sgns"])
+        for name, folder in models.items():
+            with replacing(out / name) as draft:
+                read_model(Path(folder)).quantized().write(draft)
+        files = self.sources.files
+        _write_lines(
+            out / "english.txt", english_words(sentences([*files["prose"], *files["turns"], files["titles"][0]]))
+        )
