@@ -20,6 +20,11 @@ SUITE = (
     "dstc11-banking"
 ).split()
 OUT_OF_SCOPE = ("clinc150-10", "quora", "hint3-sofmattress", "hint3-curekart")
+ONE_PHRASING = ("stackfaq", "covid-en", "banking77-1", "clinc150-1")
+NEAR_MISSES = ("inside-xquad", "stackfaq-cut", "mqp-near")
+OWN_SETS = Path(__file__).parent / "sets"
+HELP_CENTRES = ("help-software", "help-travel", "help-clinic", "help-council")
+OTHER_HELP_CENTRES = ("help-de", "help-zh")
 OTHER_LANGUAGES = ("covid-de", "zh-lcqmc", "zh-covid", "ko-qpair")
 MINILM, MPNET = "sentence-transformers/all-MiniLM-L6-v2", "sentence-transformers/all-mpnet-base-v2"
 COMMAND = [sys.executable, "-m", "chatbot"]
@@ -32,10 +37,18 @@ def parser(description: str | None) -> argparse.ArgumentParser:
     return arguments
 
 
-def cases(data: Path, name: str, part: str) -> list[Case]:
+def set_file(data: Path, name: str, part: str) -> Path:
     """`part` is db or test."""
-    with (data / "qa" / name / f"{part}.csv").open(encoding="utf-8", newline="") as file:
-        return [Case(row["question"], row["answer"]) for row in csv.DictReader(file)]
+    return (OWN_SETS if name in (*HELP_CENTRES, *OTHER_HELP_CENTRES) else data / "qa") / name / f"{part}.csv"
+
+
+def cases(data: Path, name: str, part: str) -> list[Case]:
+    with set_file(data, name, part).open(encoding="utf-8", newline="") as file:
+        rows = [Case(row["question"], row["answer"]) for row in csv.DictReader(file)]
+    if part == "test" and name in (*HELP_CENTRES, *OTHER_HELP_CENTRES):  # These name an answer by its row.
+        texts = {str(number): case.answer for number, case in enumerate(cases(data, name, "db"), 1)}
+        return [case._replace(answer=case.answer and texts[case.answer]) for case in rows]
+    return rows
 
 
 def answers_of(stored: Iterable[Case]) -> list[Answer]:
