@@ -6,6 +6,8 @@ from decimal import ROUND_HALF_UP, Decimal
 from typing import Any
 
 LONGEST_PATTERN = 255  # Excel's own limit.
+MOST_DECIMALS = 9
+SCIENTIFIC_FROM = 10**18  # With its decimals, a larger number would not fit in a Decimal's 28 digits.
 _TOKEN = re.compile(
     r'"[^"]*"|\\.|[_*].|\[[^\]]*\]|AM/PM|General|y+|m+|d+|h+|s+|[0#?][0#?,]*(?:\.[0#?]*)?(?:E[+-]0+)?|.', re.I
 )
@@ -16,12 +18,26 @@ _LOCALE_DATES = {"mm-dd-yy": "yyyy-mm-dd", "m/d/yy": "yyyy-mm-dd", "m/d/yy h:mm"
 def _literal(token: str) -> str:
     if token.startswith("[$"):
         return token[2:-1].partition("-")[0]
-    return "" if token[0] in "[*_" else token.strip('"') if token[0] == '"' else token.removeprefix("\\")
+    if token[0] in "[*_":  # A colour, a condition or padding.
+        return ""
+    if token[0] == '"':
+        return token.strip('"')
+    return token.removeprefix("\\")
+
+
+def _fixed_point(size: Decimal, whole: str, fraction: str) -> str:
+    """`whole` and `fraction` are the pattern's two sides, such as "#,##0" and "00"."""
+    last_place = Decimal(10) ** -min(len(fraction), MOST_DECIMALS)
+    rounded = size.quantize(last_place, ROUND_HALF_UP)
+    before, _, after = format(rounded, ",f" if "," in whole else "f").partition(".")
+    before = before.zfill(whole.count("0"))
+    after = after.rstrip("0").ljust(fraction.count("0"), "0")
+    return f"{before}.{after}" if after else before
 
 
 def _number(value: float, pattern: str) -> str:
-    sections = pattern.split(";")
-    tokens = _TOKEN.findall(sections[1 if value < 0 and len(sections) > 1 else 0])
+    usual, *other_sections = pattern.split(";")  # A second section is for negative numbers, and has its own sign.
+    tokens = _TOKEN.findall(other_sections[0] if value < 0 and other_sections else usual)
     size = Decimal(f"{abs(value):.15g}") * (100 if "%" in tokens else 1)
     slots = [at for at, token in enumerate(tokens) if token[0] in "0#?"]
     parts = [f"{size:f}" if token.lower() == "general" or token == "@" else _literal(token) for token in tokens]
@@ -34,13 +50,11 @@ def _number(value: float, pattern: str) -> str:
             parts[at], digits = digits[cut:].zfill(tokens[at].count("0")), digits[:cut]
     elif slots:
         whole, _, fraction = tokens[slots[0]].upper().partition("E")[0].partition(".")
-        if "E" in tokens[slots[0]].upper() or size >= 10**18:
+        if "E" in tokens[slots[0]].upper() or size >= SCIENTIFIC_FROM:
             return f"{value:.{len(fraction)}E}"
-        shown = f"{size.quantize(Decimal(10) ** -min(len(fraction), 9), ROUND_HALF_UP):{',' if ',' in whole else ''}f}"
-        before, _, after = shown.partition(".")
-        after = after.rstrip("0").ljust(fraction.count("0"), "0")
-        parts[slots[0]] = before.zfill(whole.count("0")) + ("." + after if after else "")
-    return ("-" if value < 0 and len(sections) == 1 else "") + "".join(parts).strip()
+        parts[slots[0]] = _fixed_point(size, whole, fraction)
+    sign = "-" if value < 0 and not other_sections else ""
+    return sign + "".join(parts).strip()
 
 
 def _moment(value: datetime, hours: int, pattern: str) -> str:
@@ -61,10 +75,8 @@ def _moment(value: datetime, hours: int, pattern: str) -> str:
     names = {"yyyy": "%Y", "mmm": "%b", "mmmm": "%B", "ddd": "%a", "dddd": "%A", "am/pm": "%p"}
     for at, token in enumerate(tokens):
         code = token.lower()
-        before, after = (
-            [kind for place, kind in letters if place < at][-1:],
-            [kind for place, kind in letters if place > at][:1],
-        )
+        before = [kind for place, kind in letters if place < at][-1:]
+        after = [kind for place, kind in letters if place > at][:1]
         if code in names:
             parts.append(value.strftime(names[code]))
         elif code in ("[h]", "[hh]"):

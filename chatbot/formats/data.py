@@ -8,7 +8,9 @@ from typing import Any
 from chatbot.errors import ChatbotError
 from chatbot.formats.source import MAX_NESTING
 
-MAX_ALIASED = 50_000_000  # Characters that aliases may add, each node counting as at least ten.
+MAX_ALIASED = 50_000_000  # Characters that aliases may add.
+NODE_SIZE = 10  # What a node counts for beside its text, so that empty ones are not free.
+MOST_REPEATS = 1000  # Of one key, that are kept apart; with no limit, their spaces would take quadratic room.
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
@@ -39,7 +41,17 @@ def _mapping(pairs: list[tuple[Any, Any]]) -> dict[str, Any]:
         mapping, repeats = {}, dict[str, int]()
         for key, value in pairs:
             repeats[key] = repeats.get(key, -1) + 1
-            mapping[key + " " * min(repeats[key], 1000)] = value
+            mapping[key + " " * min(repeats[key], MOST_REPEATS)] = value
+    return mapping
+
+
+def _yaml_mapping(items: list[Any]) -> dict[str, Any]:
+    """From keys and values in turn. The key `<<` merges another mapping in."""
+    pairs = zip(items[::2], items[1::2], strict=True)
+    mapping = _mapping([(key, value) for key, value in pairs if isinstance(key, str)])
+    if isinstance(mapping.get("<<"), dict):
+        merged = mapping.pop("<<")
+        return {**merged, **mapping}
     return mapping
 
 
@@ -61,27 +73,18 @@ def parse_yaml(text: str, path: Path) -> list[Any]:
     try:
         for event in yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
             if isinstance(event, yaml.ScalarEvent):
-                size += len(event.value) + 10
+                size += len(event.value) + NODE_SIZE
                 stack[-1].append(event.value)
-                anchors[event.anchor] = event.value, len(event.value) + 10
+                anchors[event.anchor] = event.value, len(event.value) + NODE_SIZE
             elif isinstance(event, yaml.CollectionStartEvent):
                 stack.append([])
                 opened.append((event.anchor, size))
-                size += 10
+                size += NODE_SIZE
                 if len(stack) > MAX_NESTING:
                     raise refusal(event, f"nested over {MAX_NESTING} deep, which is the limit")
             elif isinstance(event, yaml.CollectionEndEvent):
                 items, (anchor, before) = stack.pop(), opened.pop()
-                node: Any = items
-                if isinstance(event, yaml.MappingEndEvent):
-                    node = _mapping(
-                        [
-                            (key, value)
-                            for key, value in zip(items[::2], items[1::2], strict=True)
-                            if isinstance(key, str)
-                        ]
-                    )
-                    node = {**node.pop("<<"), **node} if isinstance(node.get("<<"), dict) else node
+                node: Any = _yaml_mapping(items) if isinstance(event, yaml.MappingEndEvent) else items
                 stack[-1].append(node)
                 anchors[anchor] = node, size - before
             elif isinstance(event, yaml.AliasEvent):

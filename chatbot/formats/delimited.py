@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections import Counter, deque
+from collections import Counter
 from itertools import islice
 from typing import Any
 
@@ -10,9 +10,13 @@ from chatbot.formats.columns import Choice
 from chatbot.formats.fields import roles_of
 from chatbot.formats.source import MAX_FILE, Collector, read_text
 from chatbot.formats.table import read_table
+from chatbot.text.normalize import ends_with_question_mark
 
 SEPARATORS = "\t,;|"
 SNIFFED_CHARACTERS, SNIFFED_ROWS = 1 << 18, 200
+HEADER_ROWS = 10  # A title or notes may come above the header.
+# Small beside the evenness of the rows, which is up to 1: these decide between separators that split about as well.
+CLOSED_WEIGHT, TIGHT_WEIGHT = 0.5, 0.1
 MAX_REREADS = 20  # Times that unclosed quotes may make us read the whole text again.
 csv.field_size_limit(MAX_FILE)
 
@@ -26,12 +30,17 @@ def _fit(sample: str, separator: str) -> tuple[bool, float]:
     ]
     widths = Counter(len(row) for row in rows if len(row) > 1)
     named = any(
-        len(row) > 1 and {"question", "answer"} <= roles_of(tuple(row), loose=False).keys() for row in rows[:10]
+        len(row) > 1 and {"question", "answer"} <= roles_of(tuple(row), loose=False).keys()
+        for row in rows[:HEADER_ROWS]
     )
-    # Prose puts a space after its commas, and a separator seldom has one; a question mark ends a cell.
-    tight = 1 - sample.count(separator + " ") / max(1, sample.count(separator))
-    closed = sum(any(cell.rstrip().endswith(("?", "？")) for cell in row[:-1]) for row in rows)
-    return named, (max(widths.values(), default=0) + 0.5 * closed) / max(1, len(rows)) + 0.1 * tight * bool(widths)
+    if not widths:
+        return named, 0.0
+    even = max(widths.values())
+    # A question mark ends a cell.
+    closed = len([row for row in rows if any(map(ends_with_question_mark, row[:-1]))])
+    # Prose puts a space after its commas, and a separator seldom has one.
+    tight = 1 - sample.count(separator + " ") / sample.count(separator)
+    return named, (even + CLOSED_WEIGHT * closed) / len(rows) + TIGHT_WEIGHT * tight
 
 
 def split_rows(out: Collector, text: str, forgiving: bool = False) -> tuple[list[list[str]], str]:
@@ -55,7 +64,8 @@ def split_rows(out: Collector, text: str, forgiving: bool = False) -> tuple[list
         else:
             return rows, separator
         stream.seek(start)
-        deque(islice(csv.reader(stream, **options), len(rows) - done), 0)
+        for _ in islice(csv.reader(stream, **options), len(rows) - done):
+            pass  # Skip the rows that were read well.
         start = stream.tell()
         row = next(csv.reader(stream, **options))
         # A stray quote within a row is harmless; one that swallows the next rows is not.

@@ -7,9 +7,11 @@ from functools import lru_cache
 from typing import Any
 
 from chatbot.knowledge.entry import Details, FollowUp
-from chatbot.text.normalize import fold
+from chatbot.text.normalize import ends_with_question_mark, fold, has_question_mark
 
 LEARNED, STAMP = "learned", "export_id"  # As an export names them.
+LONGEST_NAME = 59  # A longer cell is text, whichever words it holds.
+MOST_LOOSE_WORDS = 3  # "Customer question text" names a column; a sentence with "question" in it does not.
 _QUESTION = "question|frage|fragen|pregunta|pergunta|domanda|vraag|pytanie|otazka|soru|вопрос|问题|問題|質問|질문|سؤال"
 _ANSWER = (
     "answer|antwort|antworten|respuesta|resposta|reponse|risposta|antwoord|odpowiedz|odpoved|cevap|ответ|答案|回答"
@@ -64,26 +66,28 @@ def plain_name(name: str) -> str:
     )
 
 
+def _may_be_name(cell: str) -> bool:
+    return len(cell) <= LONGEST_NAME and not ends_with_question_mark(cell)
+
+
+def _loosely_names(name: str, role: str) -> bool:
+    """True of "customer question", but not of "question id" or "next question"."""
+    if len(name.split()) > MOST_LOOSE_WORDS or not _LOOSE[role].search(name):
+        return False
+    (follow_ups,) = _NAMES["follow_ups"]
+    return not (_NOT_TEXT.search(name) or _MORE_QUESTIONS.fullmatch(name) or re.fullmatch(follow_ups, name))
+
+
 @lru_cache(maxsize=256)
 def roles_of(names: tuple[str, ...], loose: bool = True) -> dict[str, list[int]]:
     """The columns that may have each role. Several for questions are phrasings; for other roles, rivals."""
-    plain = [plain_name(name) if len(name) < 60 and not name.rstrip().endswith(("?", "？")) else "" for name in names]
+    plain = [plain_name(name) if _may_be_name(name) else "" for name in names]
     roles: dict[str, list[int]] = {}
     for role, tiers in _NAMES.items():
         found = [[at for at, name in enumerate(plain) if re.fullmatch(tier, name)] for tier in tiers]
         if loose and role in _LOOSE:
-            found.insert(
-                1,
-                [
-                    at
-                    for at, name in enumerate(plain)
-                    if name.count(" ") < 3
-                    and _LOOSE[role].search(name)
-                    and not _NOT_TEXT.search(name)
-                    and not _MORE_QUESTIONS.fullmatch(name)
-                    and not re.fullmatch(_NAMES["follow_ups"][0], name)
-                ],
-            )
+            # Second only to the surest names.
+            found.insert(1, [at for at, name in enumerate(plain) if _loosely_names(name, role)])
         roles[role] = next(filter(None, found), [])
     roles["question"] += [
         at for at, name in enumerate(plain) if _MORE_QUESTIONS.fullmatch(name) and at not in roles["question"]
@@ -92,27 +96,35 @@ def roles_of(names: tuple[str, ...], loose: bool = True) -> dict[str, list[int]]
     return {role: columns for role, columns in roles.items() if columns}
 
 
+def _is_one_wrapped_question(lines: list[str]) -> bool:
+    if len(lines) < 2:
+        return False
+    *opening, last = lines
+    runs_on = all(line[0].islower() for line in lines[1:])
+    return runs_on and ends_with_question_mark(last) and not any(map(has_question_mark, opening))
+
+
+def has_separator(text: str) -> bool:
+    """Whether one line may hold several phrasings."""
+    return "|" in text or ";" in text or "；" in text
+
+
 def split_phrasings(cell: str, listed: bool = False) -> list[str]:
     """Phrasings come a line each, or with | or ; between. `listed` says that the column holds lists."""
     lines = [line for line in map(str.strip, cell.split("\n")) if line]
-    if (
-        len(lines) > 1
-        and lines[-1].endswith("?")
-        and all(line[0].islower() for line in lines[1:])
-        and "?" not in "".join(lines[:-1])
-    ):
-        lines = [" ".join(lines)]  # One question, wrapped by hand.
+    if _is_one_wrapped_question(lines):
+        lines = [" ".join(lines)]
     found: list[str] = []
     for line in lines:
         parts = [part.strip() for part in re.split(r"\|+" if "|" in line else "[;；]", line) if part.strip()]
-        asked = [part.endswith(("?", "？")) for part in parts]
+        asked = list(map(ends_with_question_mark, parts))
         found += parts if all(asked[:-1]) or (listed and not asked[-1]) else [line]
     return [re.sub(r"^[-•*] ", "", phrasing) for phrasing in found] if len(lines) > 1 else found
 
 
 def _needs_guard(text: str, is_question: bool) -> bool:
     bare = text.lstrip("'")
-    return bare.startswith(_FORMULA) or (is_question and ("|" in bare or ";" in bare or "；" in bare))
+    return bare.startswith(_FORMULA) or (is_question and has_separator(bare))
 
 
 def guard(text: str, is_question: bool = False) -> str:
@@ -128,16 +140,22 @@ def is_true(cell: str) -> bool:
     return cell.strip().lower() in _TRUE
 
 
-def _follow_ups(value: Any) -> tuple[FollowUp, ...]:
-    """Azure's prompts, QnABot's buttons, or lines of "question" or "label -> question or key"."""
+def _items(value: Any) -> list[Any]:
+    """From a list, a list in JSON, or a cell of lines."""
     if isinstance(value, str) and value.lstrip().startswith("["):
         try:
             value = json.loads(value)
         except (ValueError, RecursionError):
-            value = [value]
-    items = split_phrasings(value, listed=True) if isinstance(value, str) else value if isinstance(value, list) else []
+            return [value]
+    if isinstance(value, str):
+        return split_phrasings(value, listed=True)
+    return value if isinstance(value, list) else []
+
+
+def _follow_ups(value: Any) -> tuple[FollowUp, ...]:
+    """Azure's prompts, QnABot's buttons, or lines of "question" or "label -> question or key"."""
     found = []
-    for order, item in enumerate(items):
+    for order, item in enumerate(_items(value)):
         if isinstance(item, Mapping):
             fields = {plain_name(str(name)): str(field) for name, field in item.items() if field is not None}
             label = fields.get("display text") or fields.get("label") or fields.get("text") or ""
@@ -167,7 +185,7 @@ def details_of(values: Mapping[str, Any]) -> Details:
 
     metadata = values.get("metadata") or {}
     if isinstance(metadata, str):
-        metadata = dict(pair.partition(":")[::2] for pair in metadata.split("|"))
+        metadata = {name: value for name, _, value in (pair.partition(":") for pair in metadata.split("|"))}
     elif isinstance(metadata, list):
         metadata = {
             pair.get("name"): pair.get("value")

@@ -4,11 +4,12 @@ import re
 
 from chatbot.formats.source import Collector
 from chatbot.text.markup.excerpt import Excerpt
+from chatbot.text.normalize import QUESTION_MARKS
 
 # The first that fits names the part. A hidden remark within an answer is not worth a notice.
 _KINDS = {
     "a hidden row": re.compile(r"\A<tr[\s>]", re.I),
-    "a hidden or struck-out question": re.compile(r"[?？؟](?:[*_ ]*+(?:<|~~|\||$))|^Q\d*[:.]", re.M),
+    "a hidden or struck-out question": re.compile(rf"[{QUESTION_MARKS}](?:[*_ ]*+(?:<|~~|\||$))|^Q\d*[:.]", re.M),
     "a hidden section": re.compile(r"<(?:h[1-6]|summary|dt)[\s>]|^#{1,6} ", re.I | re.M),
 }
 _NEVER_CLOSED = "a comment that is never closed hides the rest"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import accumulate
+from typing import NamedTuple
 
 from chatbot.formats.columns import Choice
 from chatbot.formats.delimited import read_delimited
@@ -14,12 +15,24 @@ from chatbot.formats.table import read_table
 from chatbot.text.markup import html_to_text
 from chatbot.text.markup.excerpt import Excerpt
 from chatbot.text.markup.hidden_markdown import visible_markdown, visible_text
+from chatbot.text.normalize import ends_with_question_mark
 
 LONGEST_ADDRESS = 2000  # It is copied to each link that names it.
+# Past these limits, a likeness to markup is taken for chance.
+LONGEST_TITLE = 2000
+LONGEST_BARE_QUESTION = 299
+LONGEST_HEADER_ROW = 79
+FRONT_MATTER_LINES = 40
+HTML_HEADING_LINES = 9
+FOOTER_LINES = 2
+SHORTEST_UNDERLINE = 3
+LABEL_SEARCH = 20  # Lines; a file of "Q:" lines shows one early.
+TEXT = 0  # The level of a line that is no title.
+_UNDERLINE_LEVELS = {"=": 1, "-": 2}
 _FENCE = re.compile(r"\s*(`{3,}+(?!.*`)|~{3,})")
-_HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
-_HTML_HEADING = re.compile(r"\s*(?:<details[^<>]*>\s*)?<(h[1-6]|summary)\b", re.I)
-_BOLD = re.compile(r"(?:[-*] |\d+\. )?(\*\*|__)([^*_].{0,400}?)\1(?:[:\\]|(?<=\?\*\*)(.*))?\s*")
+_HEADING = re.compile(r" {0,3}(?P<hashes>#{1,6})\s+(?P<title>.*)")
+_HTML_HEADING = re.compile(r"\s*(?:<details[^<>]*>\s*)?<(?P<name>h(?P<level>[1-6])|summary)\b", re.I)
+_BOLD = re.compile(r"(?:[-*] |\d+\. )?(\*\*|__)(?P<title>[^*_].{0,400}?)\1(?:[:\\]|(?<=\?\*\*)(?P<answer>.*))?\s*")
 _LABELLED = re.compile(r"(?:[-*] )?[*_]{0,2}(?:Q(?:uestion)? ?\d*[:：]|Q\d*\.|问[:：]).*")
 _NOISE = re.compile(
     r"\s*(?:<a (?:name|id)=[^<>]*>\s*+(?:</a>)?|</?details[^<>]*>"
@@ -32,8 +45,21 @@ _DEFINITION = re.compile(rf"\[([^\[\]]+)\]: +(\S{{1,{LONGEST_ADDRESS}}})(?!\S)")
 _RULE = re.compile(r"\s*(?:<hr ?/?>|-{3,}|\*{3,}|_{3,})\s*")
 
 
+class _Mark(NamedTuple):
+    """A title, or a line of text. Lines are numbered from 1."""
+
+    level: int
+    title: str
+    source: str
+    line: int
+
+
+def _text(source: str, line: int) -> _Mark:
+    return _Mark(TEXT, "", source, line)
+
+
 def _title(source: str) -> str:
-    source = re.sub(r"\s#+$|\{#[^{}]*\}$", "", source.strip()[:2000])
+    source = re.sub(r"\s#+$|\{#[^{}]*\}$", "", source.strip()[:LONGEST_TITLE])
     parts = re.split(r"(`[^`]+`)", source)
     for at in range(0, len(parts), 2):
         part = re.sub(
@@ -43,72 +69,91 @@ def _title(source: str) -> str:
     return " ".join("".join(parts).split())
 
 
-def _marks(lines: list[str]) -> Iterator[tuple[int, str, str, int]]:
-    """For each line or heading: its level (0 for text), title, source and line number."""
+def _open_fence(fence: str, line: str) -> str:
+    """The fence that is open after this line, given the one before it; "" for none."""
+    found = _FENCE.match(line)
+    if not found:
+        return fence
+    if not fence:
+        return found[1]
+    closes = found[1].startswith(fence) and not line.strip(" `~")
+    return "" if closes else fence
+
+
+def _is_underlined(line: str, following: str) -> bool:
+    is_underline = len(following) >= SHORTEST_UNDERLINE and set(following) in ({"="}, {"-"})
+    return is_underline and bool(line.strip()) and not line.rstrip().endswith((".", "!"))
+
+
+def _is_bare_question(line: str) -> bool:
+    return ends_with_question_mark(line) and len(line) <= LONGEST_BARE_QUESTION
+
+
+def _question_runs_on(line: str, following: str) -> bool:
+    ends_below = ends_with_question_mark(following) and not ends_with_question_mark(line.rstrip(" *_"))
+    return ends_below and not _INLINE_ANSWER.search(f"{line} {following}")
+
+
+def _marks(lines: list[str]) -> Iterator[_Mark]:
     at, fence = 0, ""
-    if lines[:1] == ["---"] and "---" in lines[1:40]:  # Front matter.
+    if lines[:1] == ["---"] and "---" in lines[1:FRONT_MATTER_LINES]:
         at = lines.index("---", 1) + 1
     while at < len(lines):
-        line, at = lines[at], at + 1
-        following, opening = lines[at].strip() if at < len(lines) else "", _FENCE.match(line)
-        if fence or opening:
-            closes = fence and opening and opening[1].startswith(fence) and not line.strip(" `~")
-            fence = "" if closes else fence or (opening[1] if opening else "")
-            yield 0, "", line, at
+        line, start = lines[at], at
+        opens_paragraph = at == 0 or not lines[at - 1].strip()
+        at += 1
+        following = lines[at].strip() if at < len(lines) else ""
+        if fence or _FENCE.match(line):
+            fence = _open_fence(fence, line)
+            yield _text(line, at)
         elif heading := _HEADING.match(line):
-            yield len(heading[1]), _title(heading[2]), line, at
+            yield _Mark(len(heading["hashes"]), _title(heading["title"]), line, at)
         elif tag := _HTML_HEADING.match(line):
-            end = next((end for end in range(at - 1, min(at + 8, len(lines))) if f"</{tag[1]}>" in lines[end]), at - 1)
-            title, _, rest = "\n".join(lines[at - 1 : end + 1]).partition(f"</{tag[1]}>")
-            yield DISCLOSURE if len(tag[1]) > 2 else int(tag[1][1]), html_to_text(title), html_to_text(title), at
-            yield 0, "", rest.replace("</details>", ""), at
+            closing = f"</{tag['name']}>"
+            nearby = enumerate(lines[start : start + HTML_HEADING_LINES], start)
+            end = next((place for place, text in nearby if closing in text), start)
+            title, _, rest = "\n".join(lines[start : end + 1]).partition(closing)
+            level = int(tag["level"]) if tag["level"] else DISCLOSURE
+            yield _Mark(level, html_to_text(title), html_to_text(title), at)
+            yield _text(rest.replace("</details>", ""), at)
             at = end + 1
         elif _LABELLED.fullmatch(line):
-            wrapped = (
-                not line.rstrip(" *_").endswith(("?", "？"))
-                and following.endswith("?")
-                and not _INLINE_ANSWER.search(f"{line} {following}")
-            )
+            wrapped = _question_runs_on(line, following)
             title, *answer = _INLINE_ANSWER.split(f"{line} {following}" if wrapped else line, 1)
-            yield LABELLED, _title(title.lstrip("-* ")), title, at
-            yield from ((0, "", text, at) for text in answer)
-            at += wrapped
+            yield _Mark(LABELLED, _title(title.lstrip("-* ")), title, at)
+            yield from (_text(text, at) for text in answer)
+            if wrapped:
+                at += 1
         elif bold := _BOLD.fullmatch(line):
-            yield EMPHASISED, _title(bold[2]), line.removesuffix(bold[3] or ""), at
-            yield from [(0, "", bold[3], at)] if bold[3] else []
-        elif (
-            line.strip()
-            and len(following) > 2
-            and set(following) in ({"="}, {"-"})
-            and (at == 1 or not lines[at - 2].strip())
-            and line.rstrip()[-1] not in ".!"
-        ):
-            yield 1 if following[0] == "=" else 2, _title(line), f"{line}\n{following}", at
+            yield _Mark(EMPHASISED, _title(bold["title"]), line.removesuffix(bold["answer"] or ""), at)
+            if bold["answer"]:
+                yield _text(bold["answer"], at)
+        elif opens_paragraph and _is_underlined(line, following):
+            yield _Mark(_UNDERLINE_LEVELS[following[0]], _title(line), f"{line}\n{following}", at)
             at += 1
-        elif (
-            line.rstrip().endswith(("?", "？"))
-            and len(line) < 300
-            and (at == 1 or not lines[at - 2].strip() or _LISTED.match(line))
-        ):
-            yield BARE, _title(line), line, at
+        elif _is_bare_question(line) and (opens_paragraph or _LISTED.match(line)):
+            yield _Mark(BARE, _title(line), line, at)
         elif not _NOISE.fullmatch(line):
-            yield 0, "", line, at
+            yield _text(line, at)
 
 
 def _sections(lines: list[str], numbers: list[int]) -> list[Section]:
     sections, bodies = list[Section](), list[list[str]]()
-    for level, title, source, position in _marks(lines):
-        if level:
-            sections.append(Section(level, title, source, f"line {numbers[position - 1]}"))
+    for mark in _marks(lines):
+        if mark.level != TEXT:
+            sections.append(Section(mark.level, mark.title, mark.source, f"line {numbers[mark.line - 1]}"))
             bodies.append([])
         elif bodies:
-            bodies[-1].append(source)
+            bodies[-1].append(mark.source)
     for section, body in zip(sections, bodies, strict=True):
         fenced = max((at for at, line in enumerate(body) if _FENCE.match(line)), default=-1)
         rules = [at for at, line in enumerate(body) if at > fenced and _RULE.fullmatch(line)]
-        # A rule that ends an answer only divides; a line or two after the last one is the page's footer.
-        if rules and sum(bool(line.strip()) for line in body[rules[-1] + 1 :]) <= (2 if section is sections[-1] else 0):
-            body = body[: rules[-1]]
+        if rules:
+            # A rule that ends an answer only divides; a line or two after the last one is the page's footer.
+            below = [line for line in body[rules[-1] + 1 :] if line.strip()]
+            is_footer = section is sections[-1] and len(below) <= FOOTER_LINES
+            if not below or is_footer:
+                body = body[: rules[-1]]
         section.body = "\n".join(body)
     return sections
 
@@ -140,36 +185,46 @@ def _inline_links(lines: dict[int, str]) -> dict[int, str]:
     return {number: line for number, line in zip(lines, text.split("\n"), strict=True) if number not in moved}
 
 
+def _most_hold(lines: list[str], part: str) -> bool:
+    return len([line for line in lines if part in line]) > len(lines) / 2
+
+
+def _is_table(filled: list[str]) -> bool:
+    """It is mostly rows, with no question outside them."""
+    others = [line for line in filled if not line.startswith("|")]
+    return len(others) < len(filled) / 2 and not any(ends_with_question_mark(line.rstrip("*_ ")) for line in others)
+
+
+def _is_delimited(filled: list[str]) -> bool:
+    if any(map(_LABELLED.fullmatch, filled[:LABEL_SEARCH])):
+        return False
+    return any(_most_hold(filled, boundary) for boundary in ("\t", "|", "?,", '","', "?;"))
+
+
+def _may_have_csv_header(filled: list[str]) -> bool:
+    return bool(filled) and "," in filled[0] and len(filled[0]) <= LONGEST_HEADER_ROW
+
+
 def read_markdown(out: Collector, choice: Choice) -> None:
     text = read_text(out.path)
     if text.startswith(EXPORT_MARK):
         return read_export(out, text)
-    visible = visible_text(text) if out.path.suffix.lower() == ".txt" else visible_markdown(text)
-    out.cuts_markup = out.path.suffix.lower() == ".txt"  # It may prove to be a table, with HTML in its cells.
+    is_plain_text = out.path.suffix.lower() == ".txt"
+    visible = visible_text(text) if is_plain_text else visible_markdown(text)
+    out.cuts_markup = is_plain_text  # It may prove to be a table, with HTML in its cells.
     report_hidden(out, visible)
     numbered = _inline_links(_numbered_lines(visible))
     lines = list(numbered.values())
     filled = [line for line in lines if line.strip()]
-    rows = [line for line in filled if line.startswith("|")]
-    if 2 * len(rows) > len(filled) and not any(line.rstrip("*_ ").endswith("?") for line in filled if line[0] != "|"):
+    if _is_table(filled):
         cells = (
             re.split(r"(?<!\\)\|", line.strip().strip("|")) if line.startswith("|") and line.strip("|-: ") else []
             for line in (numbered.get(number, "") for number in range(1, max(numbered) + 1))
         )
         return read_table(out, [[cell.strip().replace("\\|", "|") for cell in row] for row in cells], choice, "line")
-    if (
-        out.path.suffix.lower() == ".txt"
-        and not any(map(_LABELLED.fullmatch, filled[:20]))
-        and any(2 * sum(s in line for line in filled) > len(filled) for s in ("\t", "|", "?,", '","', "?;"))
-    ):
+    if is_plain_text and _is_delimited(filled):
         return read_delimited(out, choice)
     read_outline(out, _sections(lines, list(numbered)))
-    if (
-        not out.document.entries
-        and out.path.suffix.lower() == ".txt"
-        and filled
-        and "," in filled[0]
-        and len(filled[0]) < 80
-    ):
+    if is_plain_text and not out.document.entries and _may_have_csv_header(filled):
         read_delimited(out, choice)
     return None

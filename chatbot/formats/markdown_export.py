@@ -29,7 +29,8 @@ def read_export(out: Collector, text: str) -> None:
     for headings, comment, body in zip(blocks[::3], blocks[1::3], blocks[2::3], strict=True):
         answer = re.sub(r"^\\(\\*(?:## |<!-- \{))", r"\1", body, flags=re.M)
         _add(out, [heading.removeprefix("## ") for heading in headings.split("\n")], comment, answer, f"line {line}")
-        line += headings.count("\n") + bool(comment) + body.count("\n")
+        comment_lines = 1 if comment else 0
+        line += headings.count("\n") + comment_lines + body.count("\n")
 
 
 def to_markdown(entries: Iterable[Entry]) -> str:

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from chatbot.formats.columns import asks
-from chatbot.formats.source import Collector
+from chatbot.formats.source import QUOTED_CHARACTERS, Collector
 from chatbot.knowledge.entry import PLAIN
 
 # Levels below the six of headings.
@@ -94,7 +94,7 @@ def _read(out: Collector, siblings: list[Section], topic: str, any_asks: bool) -
         elif section.inner:
             _read(out, section.inner, section.title, any_asks)
         elif section.body.strip():
-            out.skip(section.place, f'"{section.title[:60]}" is not a question')
+            out.skip(section.place, f'"{section.title[:QUOTED_CHARACTERS]}" is not a question')
 
 
 def read_outline(out: Collector, sections: list[Section]) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from html import escape
+from typing import NamedTuple
 
 from chatbot.errors import ChatbotError
 from chatbot.formats.columns import Choice, asks
@@ -15,7 +16,7 @@ from chatbot.text.markup import html_to_text, visible_answer
 from chatbot.text.markup.excerpt import Excerpt
 from chatbot.text.markup.hidden_html import visible_html
 from chatbot.text.markup.tags import Token, tokens, unescape
-from chatbot.text.normalize import squeeze
+from chatbot.text.normalize import ends_with_question_mark, squeeze
 
 LEVELS = {**{f"h{level}": level for level in range(1, 7)}, "summary": DISCLOSURE, "dt": LABELLED}
 FURNITURE = {"nav", "footer", "script", "style", "template", "svg", "noscript"}
@@ -27,12 +28,21 @@ _QUESTION_CLASS = re.compile(r"(?:^|[\s_-])question(?:\s|$)")
 VOID = {"img", "br", "hr", "input", "meta", "link"}
 
 
+class _Title(NamedTuple):
+    """`text` and `body` gather pieces of HTML."""
+
+    level: int
+    line: int
+    text: list[str]
+    body: list[str]
+
+
 class _Page:
     """Cuts the source into titles and what follows each."""
 
     def __init__(self, visible: Excerpt) -> None:
         self.visible = visible
-        self.titles: list[tuple[int, int, list[str], list[str]]] = []  # Level, line, title and body.
+        self.titles: list[_Title] = []
         self.scripts: list[tuple[int, str]] = []  # The line and text of each that holds data.
         self.rows: list[list[list[str]]] = []
         self.target: list[str] = []
@@ -72,19 +82,23 @@ class _Page:
             tag not in VOID | {"body", "html"} and (tag in FURNITURE or is_icon or is_margin or _UNREAD.search(marks))
         ):
             self.furniture = self.furniture or tag
-            self.furniture_depth += tag == self.furniture
+            if tag == self.furniture:
+                self.furniture_depth += 1
             return
         if self.open_title in ("div", "li", "section", "article") and tag in LEVELS and self.title_is_blank:
             self.titles.pop()  # The element marked as a question wraps its heading and its answer.
             self.open_title = ""
         if self.open_title == "dt" and tag in ("dd", "dt"):  # Its end tag is optional.
             self._end("dt")
-        self.depth += tag == self.open_title
-        self.containers += tag in ENDS
+        if tag == self.open_title:
+            self.depth += 1
+        if tag in ENDS:
+            self.containers += 1
         if not self.open_title and (level := self._level(tag, attributes)):
-            self.titles.append((level, self.visible.line_of(token.start), [], []))
+            self.titles.append(_Title(level, self.visible.line_of(token.start), text=[], body=[]))
             self.title_is_blank = True
-            self.target, self.open_title, self.depth, self.containers = self.titles[-1][2], tag, 1, 0
+            self.target, self.open_title = self.titles[-1].text, tag
+            self.depth, self.containers = 1, 0
         elif not (self.open_title and tag == "a"):
             self._write("<p>" if tag == "p" else self.visible.text[token.start : token.end])
         if tag == "tr":
@@ -92,29 +106,31 @@ class _Page:
         elif tag in ("td", "th") and self.rows:
             self.rows[-1].append([])
 
+    def _end_title(self) -> None:
+        title = self.titles[-1]
+        is_only_emphasis = title.level == EMPHASISED and len(self.titles) > 1 and not asks("".join(self.target))
+        if is_only_emphasis:  # It belongs to the answer above.
+            self.titles.pop()
+            self.titles[-1].body.extend(title.text)
+        self.target, self.open_title = self.titles[-1].body, ""
+
     def _end(self, tag: str) -> None:
         if self.furniture:
-            self.furniture_depth -= tag == self.furniture
+            if tag == self.furniture:
+                self.furniture_depth -= 1
             self.furniture = self.furniture if self.furniture_depth else ""
-        elif (
-            tag == self.open_title
-            and self.depth == 1
-            and self.titles[-1][0] == EMPHASISED
-            and not asks("".join(self.target))
-            and len(self.titles) > 1
-        ):
-            bold = self.titles.pop()[2]  # Only emphasis within an answer.
-            self.target, self.open_title = self.titles[-1][3], ""
-            self.target += bold
         elif tag == self.open_title and self.depth == 1:
-            self.target, self.open_title = self.titles[-1][3], ""
+            self._end_title()
         elif tag in ENDS and not self.containers:
             self.target = []  # The question's container has ended, and its answer with it.
         else:
-            self.depth -= tag == self.open_title
-            self.containers -= tag in ENDS
+            if tag == self.open_title:
+                self.depth -= 1
+            if tag in ENDS:
+                self.containers -= 1
             self._write(f"</{tag}>")
-            self.rows += [[]] if tag == "table" else []
+            if tag == "table":
+                self.rows.append([])
 
     def _write(self, source: str) -> None:
         self.target.append(source)
@@ -157,7 +173,7 @@ def read_page(out: Collector, choice: Choice) -> None:
     page.read()
     _read_page_data(out, page)
     if out.document.entries:
-        shown = sum(html_to_text("".join(title)).endswith("?") for _, _, title, _ in page.titles)
+        shown = len([title for title in page.titles if ends_with_question_mark(html_to_text("".join(title.text)))])
         if shown > len(out.document.entries):
             out.skip("the page", f"it shows {shown} questions, but only those in its FAQPage data were read")
         return
@@ -166,9 +182,9 @@ def read_page(out: Collector, choice: Choice) -> None:
         text = " ".join(html_to_text("".join(title)).split()).strip(" ¶").removesuffix(" #").removesuffix(" +")
         sections.append(Section(level, text, "\n" + text, f"line {line}", html_to_text("".join(body))))
     rows = [[html_to_text("".join(cell)).strip("| ") for cell in row] for row in page.rows if len(row) > 1]
-    if sum(any(cell.endswith("?") for cell in row) for row in rows) > sum(
-        section.title.endswith("?") for section in sections
-    ):
+    asking_rows = [row for row in rows if any(map(ends_with_question_mark, row))]
+    asking_sections = [section for section in sections if ends_with_question_mark(section.title)]
+    if len(asking_rows) > len(asking_sections):
         read_table(out, rows, choice)
     else:
         read_outline(out, sections)

@@ -10,7 +10,7 @@ from chatbot.formats.source import Collector, read_text
 
 _QUESTION = re.compile(r"#+\s*\?\s*(.*)")
 _ANCHOR = re.compile(r"""<a id\s*=\s*["']([^"']+)["']""")
-_PROMPT = re.compile(r"\[(?>(.+)\]\(#)\??(.+?)\)(\s*`context-only`)?")
+_PROMPT = re.compile(r"\[(?>(?P<label>.+)\]\(#)\??(?P<link>.+?)\)(?P<context_only>\s*`context-only`)?")
 
 
 def read_qna(out: Collector, choice: Choice) -> None:
@@ -21,7 +21,10 @@ def read_qna(out: Collector, choice: Choice) -> None:
     for number, source in enumerate(read_text(out.path).split("\n"), 1):
         line = source.strip()
         if answer is not None:
-            inner += (line.startswith("```") and line != "```") - (line == "```")
+            if line == "```":
+                inner -= 1
+            elif line.startswith("```"):
+                inner += 1
             if inner < 0:
                 items[-1]["answer"], answer = textwrap.dedent("\n".join(answer)), None
             else:
@@ -48,9 +51,9 @@ def read_qna(out: Collector, choice: Choice) -> None:
 
     for item in items:
         prompts = [found for prompt in item["prompts"] if (found := _PROMPT.match(prompt))]
-        item["follow_ups"] = [{"label": found[1], "target": target(found[2])} for found in prompts]
+        item["follow_ups"] = [{"label": found["label"], "target": target(found["link"])} for found in prompts]
         item["metadata"] = "|".join(pair.replace("=", ":", 1) for pair in item["filters"])
-        context_only |= {target(found[2]).lower() for found in prompts if found[3]}
+        context_only |= {target(found["link"]).lower() for found in prompts if found["context_only"]}
     for item in items:
         item["context_only"] = str(
             not context_only.isdisjoint(name.lower() for name in (item["key"], *item["questions"]))

@@ -54,6 +54,21 @@ def _note_actions(steps: list[dict[str, Any]], actions: dict[str, list[str]]) ->
             actions.setdefault(str(trigger.get("intent")), following)
 
 
+def _examples(examples: Any) -> list[str]:
+    """From a block of lines with dashes, or a list of texts or of objects that hold one."""
+    if isinstance(examples, str):
+        return re.findall(r"^[^\S\n]*- (.*)", examples, re.M)
+    return [str(example.get("text", "") if isinstance(example, dict) else example) for example in examples]
+
+
+def _follow_ups(response: dict[str, Any]) -> Iterator[FollowUp]:
+    for button in records(response.get("buttons")):
+        title = str(button.get("title", ""))
+        intent, _, _entities = str(button.get("payload", "")).lstrip("/").partition("{")
+        if title and intent:
+            yield FollowUp(title, intent)
+
+
 def read_rasa(out: Collector, data: dict[str, Any]) -> None:
     intents = [item for item in records(data.get("nlu")) if isinstance(item.get("intent"), str)]
     if not intents:
@@ -67,25 +82,11 @@ def read_rasa(out: Collector, data: dict[str, Any]) -> None:
         for story in records(part.get("rules")) + records(part.get("stories")):
             _note_actions(records(story.get("steps")), actions)
     for item in intents:
-        name, examples = item["intent"], item.get("examples") or ""
-        listed = (
-            re.findall(r"^[^\S\n]*- (.*)", examples, re.M)
-            if isinstance(examples, str)
-            else [str(e.get("text", "") if isinstance(e, dict) else e) for e in examples]
-        )
+        name = item["intent"]
         utterances = [f"utter_{name}"] if f"utter_{name}" in responses else actions.get(name, [])
         usual = [responses.get(utterance, {}) for utterance in utterances]
-        text, response = "\n".join(str(r["text"]) for r in usual if "text" in r), usual[-1] if usual else {}
-        buttons = [
-            (str(b.get("title", "")), str(b.get("payload", "")).lstrip("/").partition("{")[0])
-            for b in records(response.get("buttons"))
-        ]
-        details = Details(
-            name.rpartition("/")[0], key=name, follow_ups=tuple(FollowUp(*button) for button in buttons if all(button))
-        )
-        out.add(
-            [_ENTITY.sub(r"\1", example) for example in listed],
-            text,
-            f"intent {name}",
-            details,
-        )
+        text = "\n".join(str(response["text"]) for response in usual if "text" in response)
+        follow_ups = tuple(_follow_ups(usual[-1])) if usual else ()
+        topic, _, _ = name.rpartition("/")
+        questions = [_ENTITY.sub(r"\1", example) for example in _examples(item.get("examples") or "")]
+        out.add(questions, text, f"intent {name}", Details(topic, key=name, follow_ups=follow_ups))

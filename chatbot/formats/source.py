@@ -14,6 +14,8 @@ MAX_FILE = 500 * 2**20
 MAX_UNPACKED = 1000 * 2**20
 MAX_NESTING = 100
 MAX_COLUMNS = 1000
+TEXT_PER_NUL = 50  # Characters. A stray NUL is a fault of an export; more of them mean binary data.
+QUOTED_CHARACTERS = 60  # Of a question, in the reason for skipping it.
 # chardet knows many more, but a short Western file is too easily taken for a rare DOS or mainframe code page.
 ENCODINGS = tuple(
     """ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256
@@ -31,14 +33,13 @@ def check_size(path: Path) -> None:
 def decode(data: bytes, path: Path) -> str:
     import chardet
 
-    encoding = chardet.detect(data.translate(_NO_CONTROLS), max_bytes=max(1, len(data)), include_encodings=ENCODINGS)[
-        "encoding"
-    ]
+    detected = chardet.detect(data.translate(_NO_CONTROLS), max_bytes=max(1, len(data)), include_encodings=ENCODINGS)
+    encoding = detected["encoding"]
     try:
         text = data.decode(encoding) if encoding else "\0"
     except UnicodeDecodeError:
         text = "\0"
-    if 50 * text.count("\0") > len(text):
+    if TEXT_PER_NUL * text.count("\0") > len(text):
         raise ChatbotError(f"{path}: binary data, not text")
     return text.lstrip("\ufeff").replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
 
@@ -97,7 +98,7 @@ class Collector:
             if entry.answer:
                 self.skip(place, "an answer with no question")
         elif not entry.answer and not self.keep_unanswered:
-            self.skip(place, f'no answer for "{phrasings[0][:60]}"')
+            self.skip(place, f'no answer for "{phrasings[0][:QUOTED_CHARACTERS]}"')
         elif (longest := max(len(entry.answer), *map(len, phrasings))) > MAX_CELL:
             raise self.error(place, f"a text of {longest:,} characters; the limit is {MAX_CELL:,}")
         else:

@@ -1,9 +1,9 @@
 """JSON, JSONL and YAML, other bots' exports among them. Entries are found by their keys, at any depth."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from chatbot.formats import rasa
 from chatbot.formats.columns import Choice, asks
@@ -13,6 +13,9 @@ from chatbot.formats.source import MAX_NESTING, Collector, read_text
 from chatbot.formats.table import read_table
 from chatbot.knowledge.entry import PLAIN
 
+DEEPEST_TEXT = 4  # Exports wrap a text in a few lists and objects; anything deeper is other data.
+DEEPEST_GROUP = 3  # Of topics around a plain mapping of questions to answers.
+MOST_RECORD_KEYS = 200  # A larger mapping is a collection, even if one of its keys is "question".
 # Keys that hold a collection without naming a topic.
 CONTAINERS = set(
     """faqdocuments children faq faqs qna qnas qa data items entries questions intents assets qnalist
@@ -27,17 +30,29 @@ def _texts(value: Any, depth: int = 0) -> list[str]:
         value = next(
             (value[key] for key in ("text", "content", "markdown", "answer", "question", "value") if key in value), None
         )
-    if isinstance(value, list | dict) and depth < 4:
-        return [text for item in (value if isinstance(value, list) else [value]) for text in _texts(item, depth + 1)]
-    return (
-        [str(value).lower() if isinstance(value, bool) else value]
-        if isinstance(value, str | bool) and value != ""
-        else []
-    )
+    if isinstance(value, list | dict) and depth < DEEPEST_TEXT:
+        return [text for item in _as_list(value) for text in _texts(item, depth + 1)]
+    if isinstance(value, bool):
+        return [str(value).lower()]
+    return [value] if isinstance(value, str) and value else []
+
+
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
 
 
 def _holds_records(value: Any) -> bool:
-    return any(isinstance(item, dict) for item in (value if isinstance(value, list) else [value]))
+    return any(isinstance(item, dict) for item in _as_list(value))
+
+
+def _topic_under(data: dict[str, Any], key: str, outer_topic: str, depth: int) -> str:
+    """The name that a group gives itself, else the key of one list among several."""
+    if depth > 0 and "@type" not in data:  # The name of the whole file, or of a schema.org page, is no topic.
+        for naming in ("topic", "category", "section", "title", "name"):
+            if isinstance(data.get(naming), str):
+                return data[naming]
+    is_titled = isinstance(data[key], list) and key.lower() not in CONTAINERS and len(data) > 1
+    return key if is_titled else outer_topic
 
 
 def _vendor_fields(data: dict[str, Any]) -> dict[str, Any]:
@@ -68,17 +83,9 @@ class Walker:
             for item in data:
                 self.walk(item, topic, depth + 1)
         elif isinstance(data, dict) and not self._record(data, topic, depth) and not self._dialogues(data):
-            named = [
-                data[key] for key in ("topic", "category", "section", "title", "name") if isinstance(data.get(key), str)
-            ]
             for key, value in data.items():
                 if isinstance(value, dict | list):
-                    titled = isinstance(value, list) and key.lower() not in CONTAINERS and len(data) > 1
-                    self.walk(
-                        value,
-                        named[0] if named and depth > 0 and "@type" not in data else key if titled else topic,
-                        depth + 1,
-                    )
+                    self.walk(value, _topic_under(data, key, topic, depth), depth + 1)
 
     def _record(self, data: dict[str, Any], topic: str, depth: int) -> bool:
         if data.get("@type") in ("Question", ["Question"]):  # schema.org
@@ -87,7 +94,7 @@ class Walker:
                 "answer": _texts(data.get("acceptedAnswer") or data.get("suggestedAnswer"))[:1],
                 "url": data.get("url"),
             }
-        if len(data) > 200:
+        if len(data) > MOST_RECORD_KEYS:
             return False
         roles, values = roles_of(tuple(data)), list(data.values())
         asked = [values[at] for at in roles.get("question", ())]
@@ -101,11 +108,13 @@ class Walker:
             )
         if not asked or ("answer" not in roles and any(map(_holds_records, asked))):
             return False
-        questions, answers = _texts(asked), _texts(values[roles["answer"][0]]) if "answer" in roles else []
+        questions = _texts(asked)
+        answers = _texts(values[roles["answer"][0]]) if "answer" in roles else []
         others = {role: values[columns[0]] for role, columns in roles.items() if role not in ("question", "answer")}
         others = {role: value for role, value in (others | _vendor_fields(data)).items() if value}
         answers = answers or _texts(others.get("markdown"))
-        details, place = details_of({"topic": topic} | others) if others or topic else PLAIN, self.place()
+        details = details_of({"topic": topic} | others) if others or topic else PLAIN
+        place = self.place()
         learned = others.get("learned") if isinstance(others.get("learned"), list) else []
         stamp = "".join(_texts(others.get("stamp")))
         self.out.add(questions, answers[0] if answers else "", place, details, _texts(learned), stamp)
@@ -127,13 +136,33 @@ class Walker:
         return True
 
 
-def _pairs(data: Any, topic: str = "", depth: int = 0) -> Iterator[tuple[str, str, str]]:
-    """(question, answer, topic) from a plain mapping of questions to answers, perhaps grouped by topic."""
-    for key, value in data.items() if isinstance(data, dict) else (("", item) for item in data):
-        if key and (answers := _texts(value) if not isinstance(value, dict) or asks(key) else []):
-            yield key, answers[0], topic
-        elif isinstance(value, dict | list) and depth < 3:
-            yield from _pairs(value, key if key and key.lower() not in CONTAINERS else topic, depth + 1)
+class _Pair(NamedTuple):
+    question: str
+    answer: str
+    topic: str
+
+
+def _pairs(data: Any, topic: str = "", depth: int = 0) -> Iterator[_Pair]:
+    """From a plain mapping of questions to answers, perhaps grouped by topic."""
+    keyed = data.items() if isinstance(data, dict) else (("", item) for item in data)
+    for key, value in keyed:
+        is_group = isinstance(value, dict) and not asks(key)
+        if key and not is_group and (answers := _texts(value)):
+            yield _Pair(key, answers[0], topic)
+        elif isinstance(value, dict | list) and depth < DEEPEST_GROUP:
+            is_topic = key and key.lower() not in CONTAINERS
+            yield from _pairs(value, key if is_topic else topic, depth + 1)
+
+
+def _half_or_more(pairs: list[_Pair], holds: Callable[[str], bool]) -> bool:
+    """Of their questions. False if there are none."""
+    passing = [pair for pair in pairs if holds(pair.question)]
+    return bool(pairs) and len(passing) >= len(pairs) / 2
+
+
+def _is_wording(key: str) -> bool:
+    """As opposed to a program's name for something."""
+    return asks(key) or " " in key or not key.isascii()
 
 
 def _as_table(data: Any) -> list[list[str]]:
@@ -155,7 +184,8 @@ def read_data(out: Collector, documents: list[Any], choice: Choice, lines: list[
     """`lines` gives each document's line, for JSONL."""
     walker = Walker(out)
     for at, data in enumerate(documents if choice == Choice() else ()):
-        walker.line, before = lines[at] if lines else 0, walker.items
+        walker.line = lines[at] if lines else 0
+        before = walker.items
         if rasa.is_rasa(data):
             rasa.read_rasa(out, data)
             return
@@ -164,18 +194,14 @@ def read_data(out: Collector, documents: list[Any], choice: Choice, lines: list[
             out.skip(f"line {lines[at]}", "no question and answer keys")
     entries = out.document.entries
     if not entries:
-        whole = documents if len(documents) > 1 else documents[0] if documents else []
+        whole = documents[0] if len(documents) == 1 else documents
         pairs = list(_pairs(whole)) if isinstance(whole, dict | list) and choice == Choice() else []
         rows = _as_table(documents if lines else whole)
-        if rows and 2 * sum(asks(question) for question, _, _ in pairs) < max(1, len(pairs)):
+        if rows and not _half_or_more(pairs, asks):
             out.document.skipped.clear()
             read_table(out, rows, choice)
             return
-        if (
-            2 * sum(asks(question) or " " in question or not question.isascii() for question, _, _ in pairs)
-            >= len(pairs)
-            > 0
-        ):
+        if _half_or_more(pairs, _is_wording):
             out.document.skipped.clear()
             for question, answer, topic in pairs:
                 out.add([question], answer, walker.place(), PLAIN._replace(topic=topic))

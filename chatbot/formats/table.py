@@ -4,19 +4,26 @@ from collections.abc import Sequence
 
 from chatbot.errors import ChatbotError
 from chatbot.formats.columns import HEADER_SEARCH, Choice, Layout, NoColumns, Rows, asks, find_layout, lasting_choice
-from chatbot.formats.fields import details_of, is_true, plain_name, roles_of, split_phrasings, unguard
+from chatbot.formats.fields import details_of, has_separator, is_true, plain_name, roles_of, split_phrasings, unguard
 from chatbot.formats.source import MAX_COLUMNS, Collector
 from chatbot.knowledge.editing import MAX_CELL
 from chatbot.knowledge.entry import PLAIN, Entry
 from chatbot.text.markup import visible_answer
+from chatbot.text.normalize import ends_with_question_mark
 
 AZURE_COLUMNS = {"qna id", "is context only", "suggested questions"}
+SAMPLED_ROWS = 200  # Enough to learn a table's habits.
+LABEL_SEARCH = 6  # Rows in which to find two questions and their answers, with room for a title.
+FEWEST_PIPED = 2  # One cell with a | in it may be about that sign.
+PIPED_ONE_IN = 3  # With more cells than this that have a |, the column holds lists.
+ASKING_ONE_IN = 3  # With more rows than this that ask, a sheet with no header is an FAQ.
+SHEET_SEARCH = 10 * HEADER_SEARCH  # Rows; a sheet may have many blank ones.
 
 
 def _phrasings(cell: str, listed: bool) -> list[str]:
     if (literal := unguard(cell, is_question=True)) != cell:
         return [literal]
-    return split_phrasings(cell, listed) if "\n" in cell or "|" in cell or ";" in cell or "；" in cell else [cell]
+    return split_phrasings(cell, listed) if "\n" in cell or has_separator(cell) else [cell]
 
 
 def _read_labelled(out: Collector, rows: Rows, label: str) -> None:
@@ -33,6 +40,26 @@ def _read_labelled(out: Collector, rows: Rows, label: str) -> None:
     out.add(questions, "", f"{label} {len(rows)}")
 
 
+def _holds_lists(sample: Rows, column: int) -> bool:
+    piped = len([row for row in sample if len(row) > column and "|" in row[column]])
+    return piped >= FEWEST_PIPED and PIPED_ONE_IN * piped > len(sample)
+
+
+def _usual_width(sample: Rows) -> int:
+    """The lower quartile, since missing quotes only ever widen a row."""
+    widths = sorted(len(row) for row in sample if len(row) > 1)
+    return widths[len(widths) // 4] if widths else 0
+
+
+def _is_plain(question: str, answer: str) -> bool:
+    """Whether there is nothing to skip, unguard, split, refuse or cut."""
+    if not question or not answer:
+        return False
+    is_guarded = question[0] == "'" or answer[0] == "'"
+    fits = len(question) + len(answer) < MAX_CELL
+    return fits and not is_guarded and not has_separator(question) and visible_answer(answer) == answer
+
+
 class _RowReader:
     """Reads the rows under a header."""
 
@@ -42,23 +69,22 @@ class _RowReader:
         self.header: Sequence[str] = rows[self.start - 1] if self.start else ()
         self.asked, self.answered = layout.roles["question"], layout.roles["answer"][0]
         self.extras = {role: columns[0] for role, columns in layout.roles.items() if role not in ("question", "answer")}
-        names, sample = list(map(plain_name, self.header)), rows[self.start : self.start + 200]
+        names, sample = list(map(plain_name, self.header)), rows[self.start : self.start + SAMPLED_ROWS]
         if "follow_ups" not in self.extras and "key" not in names:
             self.extras.pop("key", None)  # Nothing points at it, and a row number would keep one answer's rows apart.
         self.escaped = not AZURE_COLUMNS.isdisjoint(names)
         first = self.asked[0]
-        piped = sum("|" in row[first] for row in sample if len(row) > first)
-        self.lists_first = 3 * piped > max(len(sample), 3) or (bool(names) and names[first].endswith("s"))
-        widths = sorted(len(row) for row in sample if len(row) > 1)
-        self.width = len(self.header) or (widths[len(widths) // 4] if widths else 0)
+        has_plural_name = bool(names) and names[first].endswith("s")
+        self.lists_first = has_plural_name or _holds_lists(sample, first)
+        self.width = len(self.header) or _usual_width(sample)
         self.needed = max(*self.asked, self.answered, *self.extras.values()) + 1
-        self.is_simple = len(self.asked) == 1 and not self.extras and not self.escaped and self.width >= self.needed
+        has_two_columns = len(self.asked) == 1 and not self.extras
+        self.is_simple = has_two_columns and not self.escaped and self.width >= self.needed
 
     def _rejoined(self, cells: list[str], place: str) -> str:
         """The answer of a row with too many cells, which a missing pair of quotes has split."""
-        question_split = not cells[self.asked[0]].rstrip().endswith("?") and any(
-            cell.rstrip().endswith("?") for cell in cells[self.answered : -1]
-        )
+        ends_later = any(map(ends_with_question_mark, cells[self.answered : -1]))
+        question_split = ends_later and not ends_with_question_mark(cells[self.asked[0]])
         if self.answered == self.width - 1 and not question_split:
             return self.separator.join(cells[self.answered :]).rstrip(self.separator)
         if self.header or question_split:
@@ -86,8 +112,8 @@ def read_table(out: Collector, rows: Rows, choice: Choice, label: str = "row", s
     """Rows are numbered from 1. `separator` rejoins a last cell that it split for lack of quotes."""
     if max(map(len, rows), default=0) > MAX_COLUMNS:
         raise out.error("", f"more than {MAX_COLUMNS:,} columns, which is the limit")
-    labels = [next(iter(roles_of((row[0],))), "") for row in rows[:6] if len(row) > 1 and row[0]]
-    if labels[:4] == ["question", "answer"] * 2:
+    labels = [next(iter(roles_of((row[0],))), "") for row in rows[:LABEL_SEARCH] if len(row) > 1 and row[0]]
+    if labels[:4] == ["question", "answer", "question", "answer"]:
         _read_labelled(out, rows, label)
         return
     try:
@@ -103,22 +129,14 @@ def read_table(out: Collector, rows: Rows, choice: Choice, label: str = "row", s
     if layout.guessed_header:
         out.skip(f"{label} {reader.start}", f"taken as the header: {', '.join(filter(None, reader.header))}")
     header, asked, answered, append = reader.header, reader.asked[0], reader.answered, out.document.entries.append
-    usual_width = reader.width if reader.is_simple else -1
+    usual_width = reader.width if reader.is_simple else None
     for number, row in enumerate(rows[reader.start :], reader.start + 1):
         if row == header:
             continue
         if len(row) == usual_width:
             # A row with nothing special skips the reader: this decides how quickly a large file loads.
             question, answer = " ".join(row[asked].split()), row[answered].strip()
-            is_plain = question and answer and question[0] != "'" != answer[0] and row[asked].isprintable()
-            if (
-                is_plain
-                and "|" not in question
-                and ";" not in question
-                and "；" not in question
-                and len(question) + len(answer) < MAX_CELL
-                and visible_answer(answer) == answer
-            ):
+            if row[asked].isprintable() and _is_plain(question, answer):
                 append(Entry(answer, [question], PLAIN, f"{label} {number}"))
                 continue
         reader.read(row, f"{label} {number}")
@@ -145,6 +163,13 @@ def read_sheets(out: Collector, sheets: dict[str, Rows], choice: Choice, kind: s
 
 def _is_faq(rows: Rows, choice: Choice) -> bool:
     """Among several sheets, two columns of any text are not enough: it takes a header or cells that ask."""
-    top = [row for row in rows[: 10 * HEADER_SEARCH] if any(row)][:HEADER_SEARCH]
-    named = choice != Choice() or any("question" in roles_of(tuple(row)) and sum(map(bool, row)) > 1 for row in top)
-    return named or 3 * sum(any(map(asks, row)) for row in top) > len(top)
+    if choice != Choice():
+        return True
+    top = [row for row in rows[:SHEET_SEARCH] if any(row)][:HEADER_SEARCH]
+    asking = [row for row in top if any(map(asks, row))]
+    return any(map(_is_header, top)) or ASKING_ONE_IN * len(asking) > len(top)
+
+
+def _is_header(row: Sequence[str]) -> bool:
+    filled = [cell for cell in row if cell]
+    return len(filled) > 1 and "question" in roles_of(tuple(row))

@@ -10,10 +10,16 @@ from itertools import pairwise
 from chatbot.errors import ChatbotError
 from chatbot.formats.logs.log import Log, Message, role_of
 from chatbot.learning.replies import informs, substance
-from chatbot.text.normalize import fold, squeeze
+from chatbot.text.normalize import ends_with_question_mark, fold, has_question_mark, squeeze
 from chatbot.text.privacy import Names
 from chatbot.text.smalltalk import small_talk
 
+LISTED_SPEAKERS = 30
+MOST_WAITING = 5  # In a busy channel, older messages have been passed over.
+STILL_WAITING = 2  # After a reply to someone else.
+ADDRESS_CHARACTERS = 60  # A reply names its reader at its start.
+OFFER_CHARACTERS = 80  # "Anything else?" comes at a message's end.
+LONGEST_DETAIL = 39  # Characters; a longer answer to the agent's question is a request of its own.
 _LEADING_HANDLES = re.compile(r"^(?:(?:@\w+|<@!?\w+>)[\s,:]*)+")
 _OPEN_OFFER = re.compile(r"\b(?:help|assist|anything else|do for you|questions?)\b", re.I)
 
@@ -22,7 +28,9 @@ class UnknownAgents(ChatbotError):
     """The log does not say who answers."""
 
     def __init__(self, log: Log, cause: str) -> None:
-        self.speakers = Counter(message.speaker for dialogue in log.dialogues for message in dialogue).most_common(30)
+        self.speakers = Counter(message.speaker for dialogue in log.dialogues for message in dialogue).most_common(
+            LISTED_SPEAKERS
+        )
         listed = ", ".join(f"{name} ({count})" for name, count in self.speakers)
         super().__init__(f"{log.path}: {cause}; name who answers with --agent NAME. The speakers: {listed}")
 
@@ -56,11 +64,13 @@ def assign_roles(logs: Sequence[Log], agents: Sequence[str]) -> None:
         # Where only the customer is marked, the others answer.
         others_answer = True not in marked and not any(named.values())
         for message in messages:
-            message.is_agent = bool(named[message.speaker]) or (
-                others_answer if message.is_agent is None else message.is_agent
-            )
-    if wanted - matched and (log := next(log for log in logs if log.dialogues or log is logs[-1])).dialogues:
-        raise UnknownAgents(log, f"nobody is called {', '.join(sorted(wanted - matched))}")
+            if named[message.speaker]:
+                message.is_agent = True
+            elif message.is_agent is None:
+                message.is_agent = others_answer
+    spoken_in = next((log for log in logs if log.dialogues), None)
+    if spoken_in and wanted - matched:
+        raise UnknownAgents(spoken_in, f"nobody is called {', '.join(sorted(wanted - matched))}")
 
 
 @lru_cache(maxsize=256)
@@ -90,19 +100,28 @@ class _Turn:
     replies: list[str]
 
 
-def _turns(dialogue: Sequence[Message]) -> list[_Turn]:
-    """Join each speaker's run of messages, and give each agent's turn to the person whom it answers."""
-    turns, by_stamp, waiting = list[_Turn](), dict[str, _Turn](), list[_Turn]()
+def _is_saved_twice(message: Message, text: str, last: _Turn) -> bool:
+    return bool(message.stamp) and message.stamp == last.first.stamp and text == last.texts[-1]
+
+
+def _continues(message: Message, parent: _Turn | None, last: _Turn) -> bool:
+    same_speaker = (last.first.speaker, last.first.is_agent) == (message.speaker, message.is_agent)
+    return same_speaker and parent in (None, last, last.before)
+
+
+def _joined(dialogue: Sequence[Message]) -> list[_Turn]:
+    """A turn for each speaker's run of messages. An agent who turns to someone by name begins a new one."""
+    turns, by_stamp = list[_Turn](), dict[str, _Turn]()
     first_names = {message.speaker.partition(" ")[0] for message in dialogue if not message.is_agent}
     first_names = first_names if len(first_names) > 1 else set()
     for message in dialogue:
-        text, last = _LEADING_HANDLES.sub("", message.text.strip()), turns[-1] if turns else None
-        if not text or (last and message.stamp and message.stamp == last.first.stamp and text == last.texts[-1]):
+        text = _LEADING_HANDLES.sub("", message.text.strip())
+        last = turns[-1] if turns else None
+        if not text or (last and _is_saved_twice(message, text, last)):
             continue
         parent = by_stamp.get(message.reply_to)
-        same = last and (last.first.speaker, last.first.is_agent) == (message.speaker, message.is_agent)
         addressed = message.is_agent and text.partition(",")[0].lstrip("@") in first_names
-        if last and same and not addressed and parent in (None, last, last.before):
+        if last and not addressed and _continues(message, parent, last):
             turn = last
             turn.texts.append(text)
         else:
@@ -110,39 +129,57 @@ def _turns(dialogue: Sequence[Message]) -> list[_Turn]:
             turns.append(turn)
         if message.stamp:
             by_stamp[message.stamp] = turn
+    return turns
+
+
+def _named_in(reply: _Turn, waiting: list[_Turn]) -> list[_Turn]:
+    if len(waiting) < 2:
+        return []
+    opening = re.findall(r"\w+", fold(reply.texts[0][:ADDRESS_CHARACTERS]))
+    return [turn for turn in waiting if fold(turn.first.speaker).partition(" ")[0] in opening]
+
+
+def _assign_replies(turns: list[_Turn]) -> None:
+    """Give each agent's turn to the person whom it answers."""
+    waiting: list[_Turn] = []
     for turn in turns:
         if not turn.first.is_agent:
-            waiting = [*waiting[-4:], turn]
+            waiting = [*waiting, turn][-MOST_WAITING:]
             continue
         # With several people waiting and no link, the reply is for the one that it names, else the last who asked.
-        opening = fold(turn.texts[0][:60])
-        named = [
-            other
-            for other in waiting
-            if len(waiting) > 1 and fold(other.first.speaker).partition(" ")[0] in re.findall(r"\w+", opening)
-        ]
-        asking = [other for other in waiting if "?" in other.texts[-1] or "？" in other.texts[-1]]
-        asker = turn.before if turn.first.reply_to or not waiting else (named or asking or waiting)[-1]
-        if asker and not asker.first.is_agent:
-            asker.replies = asker.replies or turn.texts
-            waiting = (
-                [other for other in waiting if other is not asker and other.first.speaker != asker.first.speaker][-2:]
-                if named or turn.first.reply_to
-                else []
-            )
-    # After "one moment" and "ok", or "which branch?" and "Leeds", the next reply is for the first question.
+        named = _named_in(turn, waiting)
+        asking = [other for other in waiting if has_question_mark(other.texts[-1])]
+        likeliest = named or asking or waiting
+        asker = likeliest[-1] if likeliest and not turn.first.reply_to else turn.before
+        if not asker or asker.first.is_agent:
+            continue
+        asker.replies = asker.replies or turn.texts
+        if named or turn.first.reply_to:
+            waiting = [other for other in waiting if other.first.speaker != asker.first.speaker][-STILL_WAITING:]
+        else:
+            waiting = []
+
+
+def _is_answered_late(first: _Turn, middle: _Turn) -> bool:
+    """After "one moment" and "ok", or "which branch?" and "Leeds", the next reply is for the first question."""
+    if not first.replies or not middle.replies or first.first.speaker != middle.first.speaker:
+        return False
+    said = " ".join(middle.texts)
+    if has_question_mark(said):
+        return False
+    first_reply = substance("\n".join(first.replies))
+    if informs(first_reply) or small_talk(" ".join(first.texts)):
+        return False
+    gives_detail = ends_with_question_mark(first_reply) and len(said) <= LONGEST_DETAIL
+    only_waits = small_talk(said) == "acknowledgement"
+    return (gives_detail or only_waits) and informs(substance("\n".join(middle.replies)))
+
+
+def _turns(dialogue: Sequence[Message]) -> list[_Turn]:
+    turns = _joined(dialogue)
+    _assign_replies(turns)
     for first, middle in pairwise(turn for turn in turns if not turn.first.is_agent):
-        said = " ".join(middle.texts)
-        follows = first.replies and middle.replies and first.first.speaker == middle.first.speaker and "?" not in said
-        if (
-            (
-                follows
-                and not informs(held := substance("\n".join(first.replies)))
-                and not small_talk(" ".join(first.texts))
-            )
-            and (small_talk(said) == "acknowledgement" or (held.endswith("?") and len(said) < 40))
-            and informs(substance("\n".join(middle.replies)))
-        ):
+        if _is_answered_late(first, middle):
             first.replies, middle.replies = middle.replies, []
     return turns
 
@@ -156,7 +193,7 @@ def exchanges(log: Log) -> Iterator[Exchange]:
             said = [] if turn.first.is_agent else [squeeze(text) for text in turn.texts if not small_talk(text)]
             if said:
                 before = turn.before.texts[-1] if turn.before and turn.before.first.is_agent else ""
-                prompted = before.rstrip().endswith(("?", "？")) and not _OPEN_OFFER.search(before[-80:])
+                prompted = ends_with_question_mark(before) and not _OPEN_OFFER.search(before[-OFFER_CHARACTERS:])
                 question, reply = " ".join(said), "\n".join(turn.replies)
                 identity = "\0".join([turn.first.stamp, previous, question, reply])
                 yield Exchange(question, reply, identity, names, opening, prompted, people[turn.first.speaker])

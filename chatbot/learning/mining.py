@@ -18,7 +18,7 @@ from chatbot.learning import replies
 from chatbot.learning.exchanges import Exchange, exchanges
 from chatbot.learning.known_answers import Given, KnownAnswers
 from chatbot.text.english import FUNCTION_WORDS
-from chatbot.text.normalize import printable, squeeze, words
+from chatbot.text.normalize import ends_with_question_mark, has_question_mark, printable, squeeze, words
 from chatbot.text.privacy import PLACEHOLDER, Names, mask, masked_line
 from chatbot.text.privacy.rare_words import Census
 from chatbot.text.smalltalk import small_talk
@@ -30,20 +30,20 @@ _CARRIES_ON = re.compile(
     r"|^\W*(?:\w+(?:'t)? ){1,2}(?:they|that|he|she)\b",
     re.I,
 )
-_REQUEST = re.compile(r"[?？]|\b(?:i|we)(?:'d| would)? (?:want|need|like|can'?t|cannot|forgot|lost)\b", re.I)
+_REQUEST = re.compile(r"\b(?:i|we)(?:'d| would)? (?:want|need|like|can'?t|cannot|forgot|lost)\b", re.I)
 
 
 def _stands_alone(question: str, exchange: Exchange | None = None) -> bool:
     """Whether it could be asked of a bot by itself, unlike "Friday" or "yes, book it"."""
     unmasked = PLACEHOLDER.sub(" ", question)
     has_content = any(word not in FUNCTION_WORDS and not word.isdigit() for word in words(unmasked))
-    is_one_word = question.isascii() and len(question.split()) < 2 and "?" not in question
+    is_one_word = question.isascii() and len(question.split()) < 2 and not has_question_mark(question)
     if not has_content or is_one_word or small_talk(unmasked):
         return False
     if exchange is None or exchange.opening:
         return True
-    is_request = _REQUEST.search(question) or asks(question)
-    answers_agent = exchange.prompted and not question.endswith(("?", "？"))
+    is_request = has_question_mark(question) or _REQUEST.search(question) or asks(question)
+    answers_agent = exchange.prompted and not ends_with_question_mark(question)
     return bool(is_request) and not answers_agent and not _CARRIES_ON.search(question)
 
 

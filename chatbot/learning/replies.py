@@ -2,8 +2,9 @@
 
 import re
 
-from chatbot.text.courtesies import SALUTATIONS, SIGN_OFFS, THANKS, any_of
-from chatbot.text.normalize import words
+from chatbot.text import courtesies
+from chatbot.text.courtesies import any_of
+from chatbot.text.normalize import ends_with_question_mark, words
 from chatbot.text.smalltalk import small_talk
 
 _SENTENCE = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
@@ -11,19 +12,19 @@ _SENTENCES_AND_GAPS = re.compile(f"({_SENTENCE.pattern})")
 _PAUSE = r"\s{0,40}[,:!.–—-]+"
 _GREETED = r"(?:there|again|\[name\]|(?:[A-Z][\w.]{1,40} ?){1,2})"
 _SALUTATIONS = (
-    rf"(?i:{any_of(SALUTATIONS)})\b(?: {_GREETED})?{_PAUSE}",
-    r"(?i:hi|hello|hey)(?: there| \[name\])? ",
+    rf"(?i:{any_of(courtesies.SALUTATIONS)})\b(?: {_GREETED})?{_PAUSE}",
+    rf"(?i:{any_of(courtesies.SHORT_GREETINGS)})(?: there| \[name\])? ",
     rf"(?i:sure|of course|certainly|no problem|okay|ok|great question|good question){_PAUSE}",
     r"\[name\][,:]",
-    r"您?你?好[，,！!]",
+    rf"(?:{any_of(courtesies.UNSPACED_GREETINGS)}|好)[，,！!]",
 )
 _SALUTATION = re.compile(rf"(?:{'|'.join(_SALUTATIONS)})\s*")
 _INITIALS = r"\s[\^*/~–—-]\s?(?:[A-Z][A-Za-z]{0,11}|\[name\])"  # " ^KT"
-_SIGN_OFF = rf"(?i:{any_of(SIGN_OFFS)}|best wishes|sincerely|best,|cheers,|thanks,),?"
+_SIGN_OFF = rf"(?i:{any_of(courtesies.SIGN_OFFS, courtesies.LETTER_CLOSINGS)}),?"
 _SIGNER = r"(?:\s+(?:[A-Z][\w.]*|\[name\]|the|team|support)){0,4}[.!]?"
 _SIGNATURE = re.compile(rf"(?:{_INITIALS}|{_SIGN_OFF}{_SIGNER})$")
 _COURTESY = re.compile(
-    rf"{any_of(THANKS)} (?:(?:so|very) much )?for\b|(?:i |we )?hope (?:this|that|it) helps|(?:please "
+    rf"{any_of(courtesies.THANKS)} (?:(?:so|very) much )?for\b|(?:i |we )?hope (?:this|that|it) helps|(?:please "
     r"|just )?let (?:me|us) know if"
     r"|is there anything else|anything else|(?:please )?(?:feel free|don't hesitate|do not hesitate) to"
     r"|have an? \w+ (?:day|evening|weekend|one)"
@@ -32,7 +33,8 @@ _COURTESY = re.compile(
     r"|(?:i'm |i am |we're |we are )?(?:so |very |really )?(?:sorry|apologi[sz]e|apologies) (?:to hear|for|about)|"
     r"(?:how|what) (?:can|may) (?:i|we) (?:help|assist|do)"
     r"|(?:just )?(?:one|a) (?:moment|second)|let me (?:check|look|see)|(?:good|great) question|sure$|of course$"
-    r"|certainly$|name$|希望.{0,6}帮|感谢您"
+    r"|certainly$|name$|希望.{0,6}帮"
+    rf"|{any_of(courtesies.AGENTS_UNSPACED_THANKS)}"
 )
 _DEFLECTION = re.compile(
     r"\b(?:dm|dms|direct message|private message|pm us|message us|send us|let (?:us|me) know (?:the|your|what|which)"
@@ -100,13 +102,11 @@ def substance(reply: str) -> str:
 
 def informs(text: str) -> bool:
     """False for a reply that only asks for details, sends the person elsewhere or reports on their own case."""
-    stated = [part for part in _SENTENCE.split(text) if part.strip() and not part.rstrip().endswith(("?", "？"))]
-    return (
-        bool(words(" ".join(stated)))
-        and not _DEFLECTION.search(text)
-        and not _OUTCOME.search(text)
-        and 2 * sum(map(len, stated)) > len(text)
-    )
+    stated = [part for part in _SENTENCE.split(text) if part.strip() and not ends_with_question_mark(part)]
+    mostly_states = sum(map(len, stated)) > len(text) / 2
+    if not mostly_states or not words(" ".join(stated)):
+        return False
+    return not _DEFLECTION.search(text) and not _OUTCOME.search(text)
 
 
 def courtesies_in(reply: str) -> list[str]:

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable
 
+# These are said even with no pause after them, as in "Hi we are open".
+SHORT_GREETINGS = ("hi", "hello", "hey")
 GREETINGS = (
-    "hi", "hello", "hey", "hiya", "greetings", "good morning", "good afternoon", "good evening", "good day",
+    *SHORT_GREETINGS, "hiya", "greetings", "good morning", "good afternoon", "good evening", "good day",
     "hallo", "guten tag", "guten morgen", "guten abend", "hola", "bonjour", "안녕하세요",
 )  # fmt: skip
 UNSPACED_GREETINGS = ("你好", "您好")
@@ -11,7 +13,8 @@ UNSPACED_GREETINGS = ("你好", "您好")
 LONE_GREETINGS = ("howdy", "yo", "morning", "こんにちは")
 SALUTATIONS = (*GREETINGS, "dear")
 # Whom a greeting or thanks is said to.
-ADDRESSEES = ("there", "team", "all", "guys", "everyone", "folks", "sir", "madam", "support", "bot", "again")
+PEOPLE_ADDRESSED = ("team", "all", "guys", "everyone", "folks", "sir", "madam", "support")
+ADDRESSEES = (*PEOPLE_ADDRESSED, "there", "bot", "again")
 
 THANKS = ("many thanks", "thanks", "thank you")
 THANKS_TAILS = ("so much", "very much", "a lot", "again", "in advance", "for your help", "for your time")
@@ -20,9 +23,12 @@ OTHER_THANKS = (
     "gracias", "merci", "감사합니다",
 )  # fmt: skip
 UNSPACED_THANKS = ("谢谢你", "谢谢", "謝謝", "多谢")
+AGENTS_UNSPACED_THANKS = ("感谢您",)
 
 GOOD_WISHES = ("have a nice day", "have a good day", "have a great day")
 SIGN_OFFS = ("kind regards", "best regards", "warm regards", "regards")
+# These sign off only above a name; some need their comma for that.
+LETTER_CLOSINGS = ("best wishes", "sincerely", "best,", "cheers,", "thanks,")
 
 
 def any_of(*lists: Iterable[str]) -> str:

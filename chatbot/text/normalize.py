@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+QUESTION_MARKS = "?？؟"
 # Thai, Lao, Myanmar, Khmer, kana and Han: scripts that put no space between words.
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17d3\u3041-\u30fa\u30fc\u3400-\u9fff\U00020000-\U0003134f"
 # `\w` leaves out the vowel signs of Hebrew, Arabic and the Indic scripts.
@@ -57,6 +58,14 @@ def split_words(lowered: str) -> list[str]:
 
 def words(text: str) -> list[str]:
     return split_words(fold(text))
+
+
+def ends_with_question_mark(text: str) -> bool:
+    return text.rstrip().endswith(tuple(QUESTION_MARKS))
+
+
+def has_question_mark(text: str) -> bool:
+    return any(mark in text for mark in QUESTION_MARKS)
 
 
 def is_unspaced(word: str) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from chatbot.text.markup.excerpt import Span
 from chatbot.text.markup.tags import Token, tokens
+from chatbot.text.normalize import QUESTION_MARKS
 
 HEADINGS = frozenset("h1 h2 h3 h4 h5 h6".split())
 _VOID = frozenset("area base br col embed hr img input link meta source track wbr".split())
@@ -23,8 +24,8 @@ _IMPLIED_ENDS = {
     **dict.fromkeys(("td", "th"), (("td", "th"), ("table",))),
     **dict.fromkeys(("tbody", "tfoot"), (("thead", "tbody"), ("table",))),
 }
-_SAYS_SOMETHING = re.compile(r"[\w?？؟]")
-_QUESTION_MARK = re.compile("[?？؟]")
+_SAYS_SOMETHING = re.compile(rf"[\w{QUESTION_MARKS}]")
+_QUESTION_MARK = re.compile(f"[{QUESTION_MARKS}]")
 _ENTITY = re.compile(r"&#?\w+;")
 
 

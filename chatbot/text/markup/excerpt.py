@@ -56,7 +56,9 @@ def _widened(source: str, span: Span, floor: int) -> Span:
     opens_line = (line_start == 0 or source[line_start - 1] == "\n") and _BARE_LINE.fullmatch(source, line_start, start)
     if opens_line and (line_end := _LINE_END.match(source, spaces_after)):
         is_paragraph = source.endswith("\n\n", 0, line_start) and source.startswith("\n", line_end.end())
-        return Span(line_start, line_end.end() + is_paragraph)
+        if is_paragraph:  # The blank line below it goes too.
+            return Span(line_start, line_end.end() + 1)
+        return Span(line_start, line_end.end())
     if _HEADING_MARK.fullmatch(source, line_start, start):
         return Span(start, spaces_after)  # Emptied, it must still end the section above.
     if _TAKES_NO_SPACE_BEFORE.match(source, spaces_after) and not opens_line:

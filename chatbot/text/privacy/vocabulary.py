@@ -1,6 +1,6 @@
 """Tell ordinary words from those that may be a name or a password."""
 
-from chatbot.text import english
+from chatbot.text import courtesies, english
 
 # What people say about a name or a password in place of giving it.
 _STATES = frozenset(
@@ -10,8 +10,13 @@ _STATES = frozenset(
 _DESCRIBING_ENDINGS = ("ed", "ing", "ly")
 # Words that take a name's place beside a greeting: "Hi Team", "Sorry, Yes", "Thanks, Monday".
 _COURTESIES = frozenset(
-    """team all everyone guys folks sir madam support customer hi hello hey thanks thank sorry yes ok okay bye goodbye
-    again help good great welcome monday tuesday wednesday thursday friday saturday sunday""".split()
+    [
+        *courtesies.SHORT_GREETINGS,
+        *courtesies.PEOPLE_ADDRESSED,
+        *(word for phrase in courtesies.THANKS for word in phrase.split()),
+        *"customer sorry yes ok okay bye goodbye again help good great welcome".split(),
+        *"monday tuesday wednesday thursday friday saturday sunday".split(),
+    ]
 )
 _NAMES_AMONG_FUNCTION_WORDS = frozenset(["Will"])
 
