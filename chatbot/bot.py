@@ -13,7 +13,7 @@ from chatbot.engine import Engine
 from chatbot.files import collector_paused
 from chatbot.index.building import Progress, quiet
 from chatbot.knowledge import editing, history, removing, settings
-from chatbot.knowledge.entry import Answer, Choice, Details, FollowUp
+from chatbot.knowledge.entry import Answer, Choice
 from chatbot.knowledge.history import Change
 
 if TYPE_CHECKING:
@@ -137,12 +137,9 @@ class Bot:
         context_only: bool = False,
     ) -> int:
         """Store an answer with one or more phrasings, and return its id."""
-        details = Details(topic, link, "", context_only, tuple(map(FollowUp.parse, follow_ups)))
-        asked = editing.checked_questions([questions] if isinstance(questions, str) else questions)
-        answer = editing.checked(answer, "answer")  # Before a new bot's files are made.
+        entry = editing.checked_entry(questions, answer, topic, link, follow_ups, context_only)
         with self._engine.changing("add") as (edit, change):
-            number = editing.add(edit.store, asked, answer, details).id
-            change.summary = f"add answer {number}"
+            number, change.summary = editing.add_entry(edit.store, entry)
         return number
 
     def edit(
@@ -157,13 +154,11 @@ class Bot:
         follow_ups: Sequence[str] | None = None,
     ) -> Answer:
         """Change an answer. The edit stays until its row changes in the file."""
-        if isinstance(add_questions, str) or isinstance(remove_questions, str):
-            raise TypeError("add_questions and remove_questions take lists")
-        offered = None if follow_ups is None else tuple(FollowUp.parse(line) for line in follow_ups if line.strip())
-        with self._engine.changing(f"edit answer {id}") as (edit, _):
-            return editing.edit(
-                edit.store, id, answer, add_questions, remove_questions, topic=topic, link=link, follow_ups=offered
+        with self._engine.changing("edit") as (edit, change):
+            edited, change.summary = editing.revise(
+                edit.store, id, answer, add_questions, remove_questions, topic=topic, link=link, follow_ups=follow_ups
             )
+        return edited
 
     def remove(self, *targets: int | str) -> list[int]:
         """Remove answers by id, a loaded file's answers, or a question or an answer by its text.
@@ -211,10 +206,9 @@ class Bot:
 
     def configure(self, **values: Any) -> None:
         """Set `caution`, `synonyms`, or the wording of `decline`, `suggest`, `greeting`, `thanks` or `goodbye`."""
-        parsed = {name: settings.parse(name, value) for name, value in values.items()}
-        with self._engine.changing(f"set {', '.join(parsed)}") as (edit, _):
-            for name, value in parsed.items():
-                edit.store.set(name, value)
+        parsed = settings.parse_all(values)
+        with self._engine.changing("set") as (edit, change):
+            change.summary = settings.write(edit.store, parsed)
 
     def export(self, file: Pathlike, *, force: bool = False) -> int:
         """Write the knowledge, in the format that the extension names. Return the number of answers."""

@@ -10,6 +10,7 @@ import typer
 
 from chatbot.cli import asking, keeping, learning, loading, scoring, training, vectors
 from chatbot.cli.common import notice
+from chatbot.cli.switches import Command, Group
 from chatbot.errors import ChatbotError
 
 GROUPS = {
@@ -25,13 +26,13 @@ FAMILIES = {"train": training.app, "vectors": vectors.app}  # Each has subcomman
 
 def build_app(wanted: str) -> typer.Typer:
     """With only the wanted command, if there is one: declaring them all would slow every start."""
-    app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+    app = typer.Typer(cls=Group, add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
     app.callback(help="Answer questions from your own FAQ, offline.")(lambda: None)
     commands = {command.__name__.rstrip("_"): (command, panel) for panel, group in GROUPS.items() for command in group}
     is_known = wanted in commands or wanted in FAMILIES
     for name, (command, panel) in commands.items():
         if name == wanted or not is_known:
-            app.command(name, rich_help_panel=panel)(command)
+            app.command(name, cls=Command, rich_help_panel=panel)(command)
     for name, family in FAMILIES.items():
         if name == wanted or not is_known:
             app.add_typer(family, name=name, rich_help_panel="Train encoders")

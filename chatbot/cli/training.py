@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from typer.core import TyperGroup
 
 from chatbot.cli.common import DeviceOption, ForceOption, notice
+from chatbot.cli.switches import Command, Group
 from chatbot.errors import ChatbotError
 from chatbot.files import DATA
 
@@ -31,7 +31,7 @@ def _models() -> "dict[str, type[ModelSettings]]":
     return MODELS
 
 
-class ModelCommands(TyperGroup):
+class ModelCommands(Group):
     """Makes a subcommand only when it is wanted: declaring them all would slow every start."""
 
     def list_commands(self, ctx: Any) -> list[str]:
@@ -75,14 +75,14 @@ def _subcommand(settings_type: "type[ModelSettings]") -> Any:
     parameters = [
         _parameter("files", Annotated[list[Path], typer.Argument(help=settings_type.data_help)]),
         _parameter("out", Annotated[Path, typer.Option(help="The model folder to write.")]),
-        *map(_setting_parameter, settings_type.declared()),
+        *(_setting_parameter(setting, settings_type) for setting in settings_type.declared()),
         *(_parameter(name, annotation, default) for name, (annotation, default) in RUN_OPTIONS.items()),
     ]
     # Typer reads a command's options from its signature.
     command.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     single = typer.Typer(add_completion=False)
-    single.command(settings_type.name, help=settings_type.__doc__)(command)
+    single.command(settings_type.name, cls=Command, help=settings_type.__doc__)(command)
     return typer.main.get_command(single)
 
 
@@ -90,11 +90,12 @@ def _parameter(name: str, annotation: Any, default: Any = Parameter.empty) -> Pa
     return Parameter(name, Parameter.KEYWORD_ONLY, annotation=annotation, default=default)
 
 
-def _setting_parameter(setting: "Declared") -> Parameter:
+def _setting_parameter(setting: "Declared", settings_type: "type[ModelSettings]") -> Parameter:
     """It is None unless the user gives it; the settings' class has the real default."""
     description = setting.option.help
-    if setting.default is not None and setting.value_type is not bool:
-        description += f" Default: {setting.default}."
+    default = settings_type.default_rules.get(setting.name, setting.default)
+    if default is not None and setting.value_type is not bool:
+        description += f" Default: {default}."
     option = typer.Option(setting.option.flag, help=description, metavar="|".join(setting.option.choices) or None)
     return _parameter(setting.name, Annotated[setting.value_type | None, option], default=None)
 

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from chatbot.cli.common import ForceOption, JsonOption, notice, short, show, show_json
+from chatbot.cli.switches import Command, Group
 from chatbot.errors import ChatbotError
 
 if TYPE_CHECKING:
     from chatbot.evaluation.vectors import WordVectors
 
-app = typer.Typer(no_args_is_help=True, help="Use a model directly.")
+app = typer.Typer(cls=Group, no_args_is_help=True, help="Use a model directly.")
 ModelArgument = Annotated[str, typer.Argument(help="A model folder, skipthought or sgns.")]
 TopOption = Annotated[int, typer.Option("--top", "-n", min=1, help="How many to list.")]
 
@@ -31,13 +32,13 @@ def _show_ranked(found: list[tuple[str, float]]) -> None:
         show(f"{value:.3f}  {word}")
 
 
-@app.command()
+@app.command(cls=Command)
 def similar(model: ModelArgument, word: str, top: TopOption = 10) -> None:
     """The words closest to one."""
     _show_ranked(_open(model).similar([word], count=top))
 
 
-@app.command()
+@app.command(cls=Command)
 def analogy(model: ModelArgument, a: str, b: str, c: str, top: TopOption = 5) -> None:
     """A is to B as C is to what? For example: man king woman."""
     _show_ranked(_open(model).similar([b, c], [a], top))
@@ -55,7 +56,7 @@ def _sentences_of(argument: str) -> list[str]:
     return [argument]
 
 
-@app.command()
+@app.command(cls=Command)
 def compare(model: ModelArgument, one: str, other: str) -> None:
     """The cosine of two sentences, or of two text files."""
     from chatbot.encoders import load_encoder
@@ -71,7 +72,7 @@ def compare(model: ModelArgument, one: str, other: str) -> None:
     show(f"{means[0] @ means[1]:.3f}")
 
 
-@app.command("next")
+@app.command("next", cls=Command)
 def next_(
     model: ModelArgument, text: Annotated[str, typer.Argument(help="The start of a sentence.")], top: TopOption = 10
 ) -> None:
@@ -81,7 +82,7 @@ def next_(
     _show_ranked(NextWord(_open(model).model).after(text, top))
 
 
-@app.command("eval")
+@app.command("eval", cls=Command)
 def eval_(
     model: ModelArgument,
     files: Annotated[list[Path], typer.Argument(help="Analogies, or pairs of words or sentences with a score.")],
@@ -99,7 +100,7 @@ def eval_(
                 show(f"{file.name}: {result.task} {100 * result.value:.1f} ({result.used:,} of {result.total:,} rows)")
 
 
-@app.command()
+@app.command(cls=Command)
 def export(
     model: ModelArgument, file: Annotated[Path, typer.Argument(help=".txt, .vec or .bin")], force: ForceOption = False
 ) -> None:

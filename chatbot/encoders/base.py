@@ -13,6 +13,7 @@ from chatbot.encoders.vocabulary import TableVocabulary, Vocabulary
 
 MAX_TOKENS = 128
 TOKENS_PER_BATCH = 2048
+FEWEST_PER_BATCH = 64  # Long texts too: a GRU pays for each step in Python, however few share it.
 
 
 class Encoder(ABC):
@@ -47,7 +48,7 @@ def equal_lengths(token_lists: Sequence[Sequence[int]]) -> Iterator[tuple[list[i
         if ids:
             by_length.setdefault(min(len(ids), MAX_TOKENS), []).append(place)
     for length, places in by_length.items():
-        size = max(64, TOKENS_PER_BATCH // length)
+        size = max(FEWEST_PER_BATCH, TOKENS_PER_BATCH // length)
         for start in range(0, len(places), size):
             batch = places[start : start + size]
             flat = np.fromiter(chain.from_iterable(token_lists[p][:length] for p in batch), np.intp)

@@ -3,6 +3,8 @@
 Each step takes the whole gradient, from zero and with a fixed set of noise words, so the result never varies.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from chatbot.encoders.base import TokenEncoder
@@ -13,6 +15,13 @@ RATE = 0.05
 FULL_RATE_WORDS = 8  # The gradient sums over the words, so a longer text takes smaller steps.
 
 
+class Objective(NamedTuple):
+    """What inference must repeat of training. Models store it as the array "shape", in this order."""
+
+    window: int  # 0 for PV-DBOW.
+    negatives: int
+
+
 def _sigmoid(scores: np.ndarray) -> np.ndarray:
     return 0.5 + 0.5 * np.tanh(scores / 2)
 
@@ -20,10 +29,11 @@ def _sigmoid(scores: np.ndarray) -> np.ndarray:
 class ParagraphEncoder(TokenEncoder):
     def __init__(self, model: Model) -> None:
         super().__init__(model)
-        self.window, negatives = model.arrays["shape"].tolist()
+        objective = Objective(*model.arrays["shape"].tolist())
+        self.window = objective.window
         self.outputs = "contexts" if self.window else "table"
         self.noise = model.rows(self.outputs, model.arrays["noise"])
-        self.noise_weight = negatives / len(self.noise)
+        self.noise_weight = objective.negatives / len(self.noise)
 
     def _neighbours(self, ids: np.ndarray, kept: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The weighted sum of each word's neighbours, and the factor that averages them with the paragraph."""

@@ -9,7 +9,6 @@ from chatbot.encoders.folder import Model
 from chatbot.encoders.geometry import unit
 from chatbot.errors import ChatbotError
 from chatbot.files import replacing
-from chatbot.text.tokenizers import Pieces
 
 WORD_START = "▁"
 LAST_SPACED_CHARACTER = "\u3000"  # Chinese and Japanese come after it, and any of their pieces can be a word.
@@ -29,7 +28,7 @@ class WordVectors:
         self.order = np.argsort(-model.arrays["counts"], kind="stable")
         vocabulary = model.tokenizer.vocabulary
         rows = self.order.tolist()
-        if isinstance(model.tokenizer, Pieces):
+        if model.tokenizer.has_pieces:
             rows = [row for row in rows if _can_be_word(vocabulary[row])]
         self.words = [vocabulary[row].removeprefix(WORD_START) for row in rows]
         self.units = unit(self.table[rows])

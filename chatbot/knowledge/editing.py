@@ -6,7 +6,7 @@ from typing import Any
 
 from chatbot.errors import ChatbotError
 from chatbot.knowledge import corrections
-from chatbot.knowledge.entry import PLAIN, Answer, Details, Entry, is_bare_verdict
+from chatbot.knowledge.entry import PLAIN, Answer, Details, Entry, FollowUp, is_bare_verdict
 from chatbot.knowledge.store import Store
 from chatbot.text.normalize import exact_key, fold, squeeze
 
@@ -23,6 +23,19 @@ def checked(text: str, what: str) -> str:
 
 def checked_questions(questions: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(squeeze(checked(question, "question")) for question in questions))
+
+
+def _parse_follow_ups(lines: Sequence[str]) -> tuple[FollowUp, ...]:
+    return tuple(FollowUp.parse(line) for line in lines if line.strip())
+
+
+def checked_entry(
+    questions: str | Sequence[str], answer: str, topic: str, link: str, follow_ups: Sequence[str], context_only: bool
+) -> Entry:
+    """It needs no store, so bad input is refused before a new bot's files are made."""
+    asked = checked_questions([questions] if isinstance(questions, str) else questions)
+    details = Details(topic, link, context_only=context_only, follow_ups=_parse_follow_ups(follow_ups))
+    return Entry(checked(answer, "answer"), asked, details)
 
 
 def save(store: Store, before: Answer, after: Answer) -> Answer:
@@ -45,6 +58,12 @@ def add(
             return edit(store, same.id, add=questions)
     (number,) = store.insert([entry])
     return store.answer(number)
+
+
+def add_entry(store: Store, entry: Entry) -> tuple[int, str]:
+    """Return the answer's id, and a summary for the history."""
+    number = add(store, entry.questions, entry.answer, entry.details).id
+    return number, f"add answer {number}"
 
 
 def _without(answer: Answer, keys: set[str]) -> Answer:
@@ -81,6 +100,24 @@ def edit(
     after.details = before.details._replace(**{name: value for name, value in details.items() if value is not None})
     corrections.lift(store, added, number)
     return save(store, before, after)
+
+
+def revise(
+    store: Store,
+    number: int,
+    text: str | None,
+    add: Sequence[str],
+    drop: Sequence[str],
+    *,
+    topic: str | None,
+    link: str | None,
+    follow_ups: Sequence[str] | None,
+) -> tuple[Answer, str]:
+    """`edit`, from what the owner typed. Return the answer, and a summary for the history."""
+    if isinstance(add, str) or isinstance(drop, str):
+        raise TypeError("add_questions and remove_questions take lists")
+    offered = None if follow_ups is None else _parse_follow_ups(follow_ups)
+    return edit(store, number, text, add, drop, topic=topic, link=link, follow_ups=offered), f"edit answer {number}"
 
 
 def teach(store: Store, number: int, phrasings: Sequence[str]) -> int:

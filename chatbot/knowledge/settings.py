@@ -53,3 +53,15 @@ def parse(name: str, value: Any) -> Any:
     if not str(value).strip():
         raise ChatbotError(f"{name} cannot be empty")
     return str(value)
+
+
+def parse_all(values: dict[str, Any]) -> dict[str, Any]:
+    """It needs no store, so a bad value is refused before a new bot's files are made."""
+    return {name: parse(name, value) for name, value in values.items()}
+
+
+def write(store: Store, parsed: dict[str, Any]) -> str:
+    """Return a summary for the history."""
+    for name, value in parsed.items():
+        store.set(name, value)
+    return f"set {', '.join(parsed)}"

@@ -3,7 +3,7 @@
 import io
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
@@ -13,6 +13,8 @@ from chatbot.text.phrases import Joins, pair_keys
 
 BYTE_PIECES = 256
 LONGEST_UNSPACED_WORD = 4
+FEWEST_FOR_THREADS = 64  # Lines. A list starts threads, which costs more than a few short lines do.
+LONGEST_TRAINING_WORD = 500  # SentencePiece skips a long line without a word, so we cut it.
 _PIECE_FIELD = 0x0A  # In SentencePiece's protobuf, this byte and a length come before each piece's text.
 _DIGITS_AS_CAPITALS = str.maketrans("0123456789", "GHIJKLMNOP")
 
@@ -21,6 +23,7 @@ class Pieces:
     """BPE pieces of folded words. Byte fallback gives unseen scripts ids too."""
 
     file_name = "pieces.model"
+    has_pieces: Literal[True] = True
 
     def __init__(self, data: bytes) -> None:
         self.data = data
@@ -34,8 +37,7 @@ class Pieces:
         model = io.BytesIO()
         alphabet = len({letter for word in counts for letter in word})
         SentencePieceTrainer.train(
-            # It skips long lines without a word, so cut them.
-            sentence_iterator=(f"{word[:500]}\t{count}" for word, count in counts.items()),
+            sentence_iterator=(f"{word[:LONGEST_TRAINING_WORD]}\t{count}" for word, count in counts.items()),
             input_format="tsv",
             model_writer=model,
             model_type="bpe",
@@ -60,8 +62,9 @@ class Pieces:
 
     def encode(self, texts: Sequence[str]) -> list[list[int]]:
         lines = [" ".join(words(text)) for text in texts]
-        # A list starts threads, which costs more than a few short lines do.
-        return [self._processor.encode(line) for line in lines] if len(lines) < 64 else self._processor.encode(lines)
+        if len(lines) < FEWEST_FOR_THREADS:
+            return [self._processor.encode(line) for line in lines]
+        return self._processor.encode(lines)
 
     def is_known(self, ids: Sequence[int]) -> bool:
         """Whether a word was spelt without falling back on bytes."""
@@ -89,6 +92,7 @@ class Words:
     """
 
     file_name = "words.txt"
+    has_pieces: Literal[False] = False
 
     def __init__(self, data: bytes) -> None:
         self.data = data
@@ -135,7 +139,7 @@ class Words:
         ids = self.ids
         encoded = [[ids[word] for word in self.split(text) if word in ids] for text in texts]
         for joins in self.passes:
-            encoded = [joins.apply(np.array(tokens)).tolist() if tokens[1:] else tokens for tokens in encoded]
+            encoded = [joins.apply(np.array(tokens)).tolist() if len(tokens) > 1 else tokens for tokens in encoded]
         return encoded
 
     def is_known(self, ids: Sequence[int]) -> bool:

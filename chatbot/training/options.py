@@ -5,7 +5,7 @@ Settings import nothing heavy, so that `--help` is quick and works without the t
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple, get_args
 
@@ -45,7 +45,7 @@ class Declared(NamedTuple):
     option: Option
 
 
-LearningRate = Annotated[float | None, Option("The learning rate. Default: the model's own.", least=1e-9)]
+LearningRate = Annotated[float | None, Option("The learning rate.", least=1e-9)]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,8 +59,9 @@ class ModelSettings(ABC):
     data_help: ClassVar[str]  # What its files hold.
     unit: ClassVar[str]  # What the size of an epoch counts.
     usage: ClassVar[str]  # A command to try on the folder `{out}`.
+    default_rules: ClassVar[Mapping[str, object]] = {}  # For the help: what the trainer picks in place of a None.
 
-    epochs: Annotated[int | None, Option("Passes over the data. Default: the model's own.", 1, 10_000)] = None
+    epochs: Annotated[int | None, Option("Passes over the data.", 1, 10_000)] = None
     start: Annotated[str | None, Option("Start from this model, and keep its tokenizer.", flag="--from")] = None
     seed: Annotated[int, Option("With --threads 1 on a CPU, a seed always gives the same model.", 0, 2**32 - 1)] = 0
 

@@ -1,30 +1,22 @@
 """Adapt a finished encoder to one bot. Torch is imported only once something is trained."""
 
 import tempfile
-from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from chatbot.encoders.folder import Model
 from chatbot.files import DATA
 from chatbot.text.corpus import sentences
+from chatbot.training.kinds import TUNABLE
 from chatbot.training.models.distill_settings import DistillSettings
-from chatbot.training.models.sgns_settings import SkipGramSettings
-from chatbot.training.models.skipthought_settings import SkipThoughtSettings
-from chatbot.training.options import ModelSettings
 from chatbot.training.run import train
 
-# The kinds of model that can be tuned, and how each goes on learning from text with no labels.
-UNSUPERVISED: dict[str, Callable[..., ModelSettings]] = {
-    "average": SkipGramSettings,
-    "gru": partial(SkipThoughtSettings, epochs=2),
-}
 BACKGROUND_FILES = (DATA / "reference.txt", DATA / "corpus.txt")
 BACKGROUND_WORDS = 12  # Of each line, so that it is about as long as a question.
 
 
 def can_be_tuned(model: Model) -> bool:
-    return model.kind in UNSUPERVISED
+    return model.kind in TUNABLE
 
 
 def learns_from_raw_text(model: Model) -> bool:
@@ -41,7 +33,7 @@ def on_raw_text(model: Model, lines: Iterable[str], device: str) -> Model | None
         start, text, out = (Path(folder, name) for name in ("start", "logs.txt", "out"))
         model.write(start)
         text.write_bytes("\n".join(lines).encode())
-        return train(UNSUPERVISED[model.kind](start=str(start)), [text], out, device=device)
+        return train(TUNABLE[model.kind].unsupervised(start=str(start)), [text], out, device=device)
 
 
 def tuned(model: Model, groups: Sequence[Sequence[str]], device: str) -> Model:

@@ -38,3 +38,11 @@ def test_a_copy_has_the_knowledge_and_nothing_else(cli, refused, bot, tmp_path):
 
 def test_a_load_never_changes_the_encoder(refused, bot, faq):
     assert "retrain --encoder sgns" in refused("load", faq, "--encoder", "sgns")
+
+
+def test_adding_drops_blank_follow_ups_as_editing_does():
+    bot = Bot.in_memory()
+    number = bot.add("When are you open?", "All day.", follow_ups=["Where are you?", " "])
+    assert bot.answers()[0].details.follow_ups == (("Where are you?", "Where are you?"),)
+    assert bot.edit(number, follow_ups=[""]).details.follow_ups == ()
+    assert [change.summary for change in bot.history()] == [f"edit answer {number}", f"add answer {number}"]

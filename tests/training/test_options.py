@@ -32,6 +32,16 @@ def test_help_shows_only_what_the_model_takes(cli, model):
     assert set(listed) == EVERY_MODELS | set(OWN[model].split())
 
 
+@pytest.mark.parametrize("model", MODELS.values())
+def test_help_has_a_rule_for_the_epochs_and_the_rate(model):
+    assert {"epochs", "lr"} & {setting.name for setting in model.declared()} <= model.default_rules.keys()
+
+
+@pytest.mark.parametrize("command", ["", "load", "vectors", "vectors export", "train", "train sgns"])
+def test_help_shows_no_value_after_a_switch(cli, command):
+    assert "<bool>" not in cli(*command.split(), "--help").out
+
+
 @pytest.mark.parametrize("arguments", [["--help"], ["train", "--help"], ["train", "nplm", "--help"]])
 def test_help_needs_no_heavy_library(arguments):
     code = (

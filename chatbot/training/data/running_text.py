@@ -9,7 +9,7 @@ from chatbot.encoders.folder import TOKENIZERS
 from chatbot.errors import ChatbotError
 from chatbot.files import replacing
 from chatbot.text.privacy.training_text import training_sentences
-from chatbot.text.tokenizers import Tokenizer, Words
+from chatbot.text.tokenizers import Tokenizer
 from chatbot.training.data.phrase_finding import add_phrases, join_phrases
 from chatbot.training.data.text_settings import TextSettings
 from chatbot.training.data.token_file import TOKENS_PER_LOOK, TokenFile
@@ -63,7 +63,7 @@ def write_token_file(
             volume.delete()
     if total < MIN_TOKENS:
         raise TooLittleText(f"the corpus is too small: {total} tokens, and training needs at least {MIN_TOKENS}")
-    if isinstance(tokenizer, Words):
+    if not tokenizer.has_pieces:
         for inherited_joins in tokenizer.passes:
             join_phrases(path, inherited_joins)
         if settings.phrases:

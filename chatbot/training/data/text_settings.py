@@ -1,7 +1,7 @@
 """The settings that every model of running text has."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, ClassVar
+from typing import TYPE_CHECKING, Annotated, ClassVar, NamedTuple
 
 from chatbot.errors import ChatbotError
 from chatbot.training.options import ModelSettings, Option
@@ -11,6 +11,20 @@ if TYPE_CHECKING:
 
 MIN_COUNT = 5
 Window = Annotated[int, Option("Neighbours on each side.", 1, 50)]
+
+
+class EpochRule(NamedTuple):
+    """Unless the user chooses: a small corpus needs many passes, and a large one few."""
+
+    tokens_to_see: int
+    fewest: int
+    most: int
+
+    def for_corpus(self, tokens: int) -> int:
+        return min(max(round(self.tokens_to_see / tokens), self.fewest), self.most)
+
+    def __str__(self) -> str:
+        return f"{self.fewest} to {self.most}, to see about {self.tokens_to_see:,} tokens"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -72,9 +72,6 @@ class TokenFile:
         """Which of these ids close a document. In a corpus of few documents, each line is one."""
         return tokens == DOCUMENT_END if self.has_documents else tokens < 0
 
-    def epochs_to_see(self, tokens: float, least: int, most: int) -> int:
-        return min(max(round(tokens / self.total), least), most)
-
 
 class Spans(NamedTuple):
     """For each sentence that has a token: where it starts, how long it is and the number of its document."""

@@ -24,9 +24,9 @@ class TooLittleText(ChatbotError):
 
 def choose_tokenizer(volumes: list[Volume], settings: TextSettings, inherited: Tokenizer | None) -> Tokenizer:
     """Inherited pieces stay as they are, and inherited words gain the new ones."""
-    if isinstance(inherited, Pieces):
-        return inherited
     if inherited is not None:
+        if inherited.has_pieces:
+            return inherited
         return inherited.with_words(_frequent_words(volumes, settings.min_count))
     if not settings.whole_words:
         return _train_pieces(volumes, settings.pieces)

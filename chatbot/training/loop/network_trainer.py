@@ -1,7 +1,7 @@
 """The half of a trainer that is the same for every torch network."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -10,6 +10,18 @@ from chatbot.encoders.folder import Arrays
 from chatbot.training.loop.cluster import Cluster
 from chatbot.training.loop.descent import Descent, DescentPlan
 from chatbot.training.loop.trainer import Trainer
+
+
+class BatchBounds(NamedTuple):
+    """A batch grows with the corpus, as far as the device gains by it."""
+
+    smallest: int
+    largest_on_cpu: int
+    largest_on_gpu: int
+
+    def nearest(self, wanted: int, cluster: Cluster) -> int:
+        largest = self.largest_on_cpu if cluster.on_cpu else self.largest_on_gpu
+        return min(max(wanted, self.smallest), largest)
 
 
 def set_up_torch(cluster: Cluster, seed: int) -> None:

@@ -8,7 +8,6 @@ import safetensors.numpy
 from chatbot.encoders import model_folder
 from chatbot.encoders.folder import Arrays, Model, read_model
 from chatbot.errors import ChatbotError
-from chatbot.text.tokenizers import Pieces
 
 EXTRAS = "training.safetensors"
 
@@ -25,7 +24,7 @@ class Start(NamedTuple):
 
     @property
     def has_pieces(self) -> bool:
-        return isinstance(self.model.tokenizer, Pieces)
+        return self.model.tokenizer.has_pieces
 
     @property
     def hidden(self) -> int | None:

@@ -24,19 +24,13 @@ from chatbot.text.privacy.training_text import training_sentences
 from chatbot.training.data.augmenting import spoil_some
 from chatbot.training.data.running_text import open_corpus
 from chatbot.training.data.teacher_labels import Chunk, label
+from chatbot.training.kinds import TUNABLE
 from chatbot.training.loop.descent import DescentPlan
 from chatbot.training.loop.job import Job
-from chatbot.training.loop.network_trainer import NetworkTrainer
-from chatbot.training.models.distill_settings import DistillSettings
+from chatbot.training.loop.network_trainer import BatchBounds, NetworkTrainer
+from chatbot.training.models.distill_settings import FEWEST_EPOCHS, LR, MOST_EPOCHS, SENTENCES_TO_SEE, DistillSettings
 from chatbot.training.models.shared.exporting import sentence_encoder
-from chatbot.training.models.shared.sentence_networks import (
-    NETWORKS,
-    AverageNetwork,
-    GruNetwork,
-    Padded,
-    Shape,
-    pad_lists,
-)
+from chatbot.training.models.shared.sentence_networks import AverageNetwork, GruNetwork, Padded, Shape, pad_lists
 
 STUDENTS: dict[str, type[AverageNetwork]] = {"skipthought": GruNetwork, "sgns": AverageNetwork}
 LEXICAL_WEIGHT = 0.3
@@ -45,12 +39,9 @@ SIMILARITY_SCALE = 20.0
 RANKING_WEIGHT = 0.1
 TABLE_WEIGHT = 0.2
 
-LR = 2e-3
 TABLE_SPEED = 5  # Times the layers' rate.
-SENTENCES_TO_SEE = 4e6
-FEWEST_EPOCHS, MOST_EPOCHS = 4, 12
 STEPS_PER_EPOCH = 200  # As far as the batch's bounds allow.
-SMALLEST_BATCH, LARGEST_CPU_BATCH, LARGEST_GPU_BATCH = 32, 384, 1024
+BATCH = BatchBounds(smallest=32, largest_on_cpu=384, largest_on_gpu=1024)
 SPOILT_SHARE = 0.3
 MOST_HELD_OUT = 2048
 HELD_OUT_ONE_IN = 20
@@ -102,9 +93,11 @@ def _labelled(settings: DistillSettings, job: Job) -> list[Chunk]:
 def _student_type(settings: DistillSettings, job: Job) -> type[AverageNetwork]:
     if settings.student:
         return STUDENTS[settings.student]
-    if job.start:
-        return NETWORKS.get(job.start.model.kind, AverageNetwork)  # Any other model has a table to give.
-    return GruNetwork
+    if not job.start:
+        return GruNetwork
+    if job.start.model.kind in TUNABLE:
+        return TUNABLE[job.start.model.kind].network_type()
+    return AverageNetwork  # Any other model has a table to give.
 
 
 class Distillation(NetworkTrainer):
@@ -119,8 +112,7 @@ class Distillation(NetworkTrainer):
         self.held_out = min(MOST_HELD_OUT, self.count // HELD_OUT_ONE_IN)
         self.epoch_size = self.corpus.total
         self.epochs = settings.epochs or int(np.clip(SENTENCES_TO_SEE // self.count, FEWEST_EPOCHS, MOST_EPOCHS))
-        largest_batch = LARGEST_CPU_BATCH if self.cluster.on_cpu else LARGEST_GPU_BATCH
-        self.batch_size = int(np.clip(self.count // STEPS_PER_EPOCH, SMALLEST_BATCH, largest_batch))
+        self.batch_size = BATCH.nearest(self.count // STEPS_PER_EPOCH, self.cluster)
         self.student = self._new_student(settings)
         self._fit_projection(settings.dim_after(job.start))
         lr = settings.lr or LR

@@ -13,13 +13,20 @@ if TYPE_CHECKING:
     from chatbot.training.loop.trainer import Trainer
 
 TEACHER = "sentence-transformers/all-mpnet-base-v2"
+LR = 2e-3
+SENTENCES_TO_SEE = 4e6
+FEWEST_EPOCHS, MOST_EPOCHS = 4, 12
 
 
 @dataclass(frozen=True, kw_only=True)
 class DistillSettings(SentenceSettings):
-    """Either encoder, taught to give the vectors of a sentence-transformers model."""
+    """A small sentence encoder that imitates a sentence-transformers model."""
 
     name = "distill"
+    default_rules = {
+        "epochs": f"{FEWEST_EPOCHS} to {MOST_EPOCHS}, to see about {SENTENCES_TO_SEE:,.0f} sentences",
+        "lr": LR,
+    }
     default_dim = 256
 
     dim: Annotated[int | None, Option("Dimensions. Default: 256.", 2, 4096)] = None

@@ -21,10 +21,9 @@ from chatbot.training.kernels.devices import copy_of, on_host, place
 from chatbot.training.kernels.glove.reference import VECTOR, Cells
 from chatbot.training.loop.job import Job
 from chatbot.training.loop.trainer import Trainer
-from chatbot.training.models.glove_settings import GloveSettings
+from chatbot.training.models.glove_settings import EPOCHS, LR, GloveSettings
 from chatbot.training.models.shared.exporting import averaging_encoder
 
-LR = 0.05
 # Counts from here up have the full weight. The paper's 100 is for billions of words; its demo uses 10.
 FULL_WEIGHT = 10
 WEIGHT_POWER = 0.75
@@ -57,7 +56,7 @@ class Glove(Trainer):
         self.cluster = job.cluster
         self.words = len(corpus.tokenizer)
         self.epoch_size = corpus.total
-        self.epochs = settings.epochs or corpus.epochs_to_see(100e6, least=15, most=50)
+        self.epochs = settings.epochs or EPOCHS.for_corpus(corpus.total)
         self.lr = settings.lr or LR
         self.shards = {path: path.stat().st_size // CELL.itemsize for path in shards}
         cells = sum(self.shards.values())

@@ -150,6 +150,8 @@ def filled(counts: sparse.csr_array, structure: sparse.csr_array) -> sparse.csr_
         rows = slice(start, start + ROWS_PER_FILL)
         own = counts[rows]
         borrowed = structure[rows] @ counts
-        borrowed = borrowed * (borrowed >= SMALLEST_FILL)
-        parts.append(own + borrowed - borrowed * (own > 0))
+        borrowed.data[borrowed.data < SMALLEST_FILL] = 0
+        borrowed.eliminate_zeros()
+        already_counted = borrowed.multiply(own.sign())  # No count is negative, so the signs mark the cells in use.
+        parts.append(own + borrowed - already_counted)
     return sparse.vstack(parts, format="csr")

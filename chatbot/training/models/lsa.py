@@ -18,10 +18,9 @@ from chatbot.training.data.running_text import open_corpus
 from chatbot.training.data.token_file import TokenFile
 from chatbot.training.loop.job import Job
 from chatbot.training.loop.trainer import Trainer
-from chatbot.training.models.lsa_settings import LsaSettings
+from chatbot.training.models.lsa_settings import EPOCHS, LsaSettings
 from chatbot.training.models.shared.exporting import averaging_encoder
 
-EPOCHS = 4
 SPARE_DIRECTIONS = 32  # Iterating on more directions than are kept makes the last of them settle sooner.
 TOKENS_PER_PART = 1 << 23
 CONTEXT_POWER = 0.75  # As for word2vec's noise; without it, PMI favours rare contexts.

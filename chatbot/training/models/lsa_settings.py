@@ -10,12 +10,15 @@ if TYPE_CHECKING:
     from chatbot.training.loop.job import Job
     from chatbot.training.loop.trainer import Trainer
 
+EPOCHS = 4
+
 
 @dataclass(frozen=True, kw_only=True)
 class LsaSettings(TextSettings):
     """Latent semantic analysis: word vectors from a truncated SVD."""
 
     name = "lsa"
+    default_rules = {"epochs": EPOCHS}
 
     matrix: Annotated[str, Option("Words by documents, or by neighbours.", choices=("document", "window"))] = "document"
     window: Annotated[int, Option("With --matrix window, neighbours on each side.", 1, 50)] = 5

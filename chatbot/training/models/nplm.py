@@ -18,15 +18,14 @@ from chatbot.encoders.folder import Arrays, Model
 from chatbot.training.data.running_text import open_corpus
 from chatbot.training.loop.descent import DescentPlan
 from chatbot.training.loop.job import Job
-from chatbot.training.loop.network_trainer import NetworkTrainer
-from chatbot.training.models.nplm_settings import NplmSettings
+from chatbot.training.loop.network_trainer import BatchBounds, NetworkTrainer
+from chatbot.training.models.nplm_settings import EPOCHS, LR, NplmSettings
 from chatbot.training.models.shared.exporting import averaging_encoder
 from chatbot.training.models.shared.sentence_networks import TABLE_STD
 
-LR = 3e-3
 TABLE_SPEED = 2  # Times the layers' rate.
 STEPS_PER_EPOCH = 1000  # As far as the batch's bounds allow.
-SMALLEST_BATCH, LARGEST_CPU_BATCH, LARGEST_GPU_BATCH = 64, 512, 4096
+BATCH = BatchBounds(smallest=64, largest_on_cpu=512, largest_on_gpu=4096)
 TOKENS_PER_SHUFFLE = 1 << 20
 ELSEWHERE = -1  # A target whose output row is in another process.
 NEVER = -1e4  # A score that cannot win.
@@ -123,9 +122,8 @@ class Nplm(NetworkTrainer):
         self.window = settings.window
         self.edge = len(corpus.tokenizer)
         self.epoch_size = corpus.total
-        self.epochs = settings.epochs or corpus.epochs_to_see(3e6, least=1, most=5)
-        largest_batch = LARGEST_CPU_BATCH if self.cluster.on_cpu else LARGEST_GPU_BATCH
-        self.batch_size = int(np.clip(corpus.total // STEPS_PER_EPOCH, SMALLEST_BATCH, largest_batch))
+        self.epochs = settings.epochs or EPOCHS.for_corpus(corpus.total)
+        self.batch_size = BATCH.nearest(corpus.total // STEPS_PER_EPOCH, self.cluster)
 
         dim = settings.dim_after(job.start)
         counts = np.append(corpus.counts, corpus.length - corpus.total)

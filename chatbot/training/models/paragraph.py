@@ -8,17 +8,15 @@ are; in a corpus of few documents it is a line. `encoders/paragraph.py` infers t
 import numpy as np
 
 from chatbot.encoders.folder import Arrays, Model
+from chatbot.encoders.paragraph import Objective
 from chatbot.training.data.running_text import open_corpus
 from chatbot.training.loop.job import Job
-from chatbot.training.models.paragraph_settings import ParagraphSettings
+from chatbot.training.models.paragraph_settings import EPOCHS, ParagraphSettings
 from chatbot.training.models.shared.exporting import centred_encoder
 from chatbot.training.models.shared.word_examples import Paragraphs, Predictors
 from chatbot.training.models.shared.word_losses import negative_sampling
 from chatbot.training.models.shared.word_trainer import WordModel, WordTrainer
 
-# More than for word vectors, since a paragraph's vector learns only from its own words.
-TOKENS_TO_SEE = 30e6
-FEWEST_EPOCHS = 10
 INFERENCE_NOISE = 256
 
 
@@ -30,8 +28,7 @@ class ParagraphVectors(WordTrainer):
         model = WordModel(
             Predictors(self.window, paragraphs=Paragraphs(corpus)),
             negative_sampling(settings, corpus.counts),
-            tokens_to_see=TOKENS_TO_SEE,
-            fewest_epochs=FEWEST_EPOCHS,
+            epochs=EPOCHS,
         )
         super().__init__(model, settings, job, corpus)
 
@@ -49,7 +46,7 @@ class ParagraphVectors(WordTrainer):
             arrays = {"table": contexts}
         arrays["keep"] = self.sampling.keep
         arrays["noise"] = self.sampling.draw_noise(1, INFERENCE_NOISE, seed=0).ravel()
-        arrays["shape"] = np.array([self.window, self.negatives])
+        arrays["shape"] = np.array(Objective(self.window, self.negatives))
         return centred_encoder("paragraph", arrays, self.corpus)
 
     def extras(self) -> Arrays:

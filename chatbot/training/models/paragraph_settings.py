@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
 
+from chatbot.training.data.text_settings import EpochRule
 from chatbot.training.models.shared.word_settings import WordSettings
 from chatbot.training.options import Option
 
@@ -10,12 +11,16 @@ if TYPE_CHECKING:
     from chatbot.training.loop.job import Job
     from chatbot.training.loop.trainer import Trainer
 
+# More than for word vectors, since a paragraph's vector learns only from its own words.
+EPOCHS = EpochRule(tokens_to_see=30_000_000, fewest=10, most=50)
+
 
 @dataclass(frozen=True, kw_only=True)
 class ParagraphSettings(WordSettings):
     """Paragraph vectors: a vector for each document helps to predict its words."""
 
     name = "paragraph"
+    default_rules = {**WordSettings.default_rules, "epochs": EPOCHS}
 
     mode: Annotated[str, Option("The paragraph alone, or with the neighbours.", choices=("dbow", "dm"))] = "dbow"
 

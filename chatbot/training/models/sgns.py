@@ -6,12 +6,12 @@ by closeness in place of a randomly shrunk window. `kernels/sgns/reference.py` h
 
 from chatbot.training.data.running_text import open_corpus
 from chatbot.training.loop.job import Job
-from chatbot.training.models.sgns_settings import SkipGramSettings
+from chatbot.training.models.sgns_settings import TREE_LR, SkipGramSettings
 from chatbot.training.models.shared.word_examples import Predictors
 from chatbot.training.models.shared.word_losses import LOSSES, Loss
-from chatbot.training.models.shared.word_trainer import WORD2VEC_LR, WordModel, WordTrainer
+from chatbot.training.models.shared.word_settings import WORD2VEC_LR
+from chatbot.training.models.shared.word_trainer import WordModel, WordTrainer
 
-TREE_LR = 0.025  # Word2vec's own for skip-gram.
 STABLE_LOAD = 55  # Past this many weighted noise words for a word, a tile's full step overshoots.
 
 

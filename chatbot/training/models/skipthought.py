@@ -18,12 +18,11 @@ from chatbot.training.data.running_text import open_corpus
 from chatbot.training.data.token_file import TOKENS_PER_LOOK, sentence_spans
 from chatbot.training.loop.descent import DescentPlan
 from chatbot.training.loop.job import Job
-from chatbot.training.loop.network_trainer import NetworkTrainer
+from chatbot.training.loop.network_trainer import BatchBounds, NetworkTrainer
 from chatbot.training.models.shared.exporting import centred_encoder
 from chatbot.training.models.shared.sentence_networks import GruNetwork, Padded, Shape, pad_spans
-from chatbot.training.models.skipthought_settings import SkipThoughtSettings
+from chatbot.training.models.skipthought_settings import EPOCHS, LR, SkipThoughtSettings
 
-LR = 2e-3
 TABLE_SPEED = 4  # Times the layers' rate.
 LONGEST = 40  # Tokens of a sentence.
 SAMPLED = 512  # Noise tokens in a step's softmax.
@@ -31,7 +30,7 @@ NOISE_OFFSETS = 1009  # The places between two evenly spaced draws where the fir
 THOUGHT_SIZE = 0.25  # The root mean square of the sentence vector, as a decoder sees it.
 NEVER = -1e4  # A score that cannot win.
 TOKENS_PER_BATCH_ROW = 4000  # A larger corpus takes larger batches.
-SMALLEST_BATCH, LARGEST_CPU_BATCH, LARGEST_GPU_BATCH = 32, 128, 1024
+BATCH = BatchBounds(smallest=32, largest_on_cpu=128, largest_on_gpu=1024)
 TOKENS_PER_SHUFFLE = 1 << 19
 HELD_OUT_TOKENS = 16_384
 
@@ -140,9 +139,8 @@ class SkipThought(NetworkTrainer):
         self.job = job
         self._require_neighbours()
         self.epoch_size = corpus.total
-        self.epochs = settings.epochs or corpus.epochs_to_see(1e6, least=1, most=6)
-        largest_batch = LARGEST_CPU_BATCH if self.cluster.on_cpu else LARGEST_GPU_BATCH
-        self.batch_size = int(np.clip(corpus.total // TOKENS_PER_BATCH_ROW, SMALLEST_BATCH, largest_batch))
+        self.epochs = settings.epochs or EPOCHS.for_corpus(corpus.total)
+        self.batch_size = BATCH.nearest(corpus.total // TOKENS_PER_BATCH_ROW, self.cluster)
 
         dim = settings.dim_after(job.start)
         shape = Shape(len(corpus.tokenizer), dim, settings.pairs or 0, settings.hidden or dim)

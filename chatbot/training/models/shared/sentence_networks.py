@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from chatbot.encoders.base import pair_ids
 from chatbot.encoders.folder import Arrays, Model
+from chatbot.training.kinds import TUNABLE
 from chatbot.training.loop.start import Start
 
 TABLE_STD = 0.1  # Of a table as training starts; the rates are set for this scale.
@@ -151,12 +152,10 @@ class GruNetwork(AverageNetwork):
         return mean[:, :dim] + self.mix(mean) + self.narrow(torch.relu(self.widen(mean)))
 
 
-NETWORKS: dict[str, type[AverageNetwork]] = {"average": AverageNetwork, "gru": GruNetwork}
-
-
 def network_of(model: Model, sparse: bool) -> AverageNetwork:
     start = Start(name="", model=model, extras={})
     shape = Shape(len(model.arrays["table"]), model.dim, pairs=0, hidden=0).following(start)
-    network = NETWORKS[model.kind](shape, sparse)
+    network_type = TUNABLE[model.kind].network_type()
+    network = network_type(shape, sparse)
     network.inherit(start)
     return network

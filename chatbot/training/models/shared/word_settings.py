@@ -3,12 +3,19 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from chatbot.training.data.text_settings import TextSettings, Window
+from chatbot.training.data.text_settings import EpochRule, TextSettings, Window
 from chatbot.training.options import LearningRate, Option
+
+WORD2VEC_EPOCHS = EpochRule(tokens_to_see=20_000_000, fewest=5, most=50)
+WORD2VEC_LR = 0.05
+CONTINUED_RATE = 0.4  # A trained model needs only a nudge; the full rate would erase it.
+LR_WHEN_CONTINUED = f"times {CONTINUED_RATE} with --from"
 
 
 @dataclass(frozen=True, kw_only=True)
 class WordSettings(TextSettings):
+    default_rules = {"epochs": WORD2VEC_EPOCHS, "lr": f"{WORD2VEC_LR}; {LR_WHEN_CONTINUED}"}
+
     window: Window = 5
     negatives: Annotated[int, Option("Noise words for each prediction.", 1, 100)] = 5
     sample: Annotated[float, Option("Subsample words commoner than this; 0 keeps all.", 0, 1)] = 1e-4

@@ -8,6 +8,7 @@ import numpy as np
 from chatbot.encoders.folder import Arrays, Model
 from chatbot.training.data.running_text import require_neighbours
 from chatbot.training.data.sampling import Sampling
+from chatbot.training.data.text_settings import EpochRule
 from chatbot.training.data.token_file import TokenFile
 from chatbot.training.kernels.devices import copy_of
 from chatbot.training.loop.job import NOISE_STREAM, Job
@@ -15,11 +16,9 @@ from chatbot.training.loop.trainer import Trainer
 from chatbot.training.models.shared.exporting import averaging_encoder
 from chatbot.training.models.shared.word_examples import Predictors
 from chatbot.training.models.shared.word_losses import Loss
-from chatbot.training.models.shared.word_settings import WordSettings
+from chatbot.training.models.shared.word_settings import CONTINUED_RATE, WORD2VEC_EPOCHS, WORD2VEC_LR, WordSettings
 from chatbot.training.models.shared.word_updates import tables_on, update_for
 
-WORD2VEC_LR = 0.05
-CONTINUED_RATE = 0.4  # A trained model needs only a nudge; the full rate would erase it.
 LAST_RATE = 1e-4  # The share of the full rate that it falls to.
 MERGES_PER_EPOCH = 8  # At least, between several processes.
 LOSS_BLOCKS = 4
@@ -30,11 +29,9 @@ HELD_OUT_WORDS = 8192
 class WordModel(NamedTuple):
     predictors: Predictors
     loss: Loss
-    # Unless the user chooses: the rate, and passes enough to see about so many tokens.
+    # Unless the user chooses:
     lr: float = WORD2VEC_LR
-    tokens_to_see: float = 20e6
-    fewest_epochs: int = 5
-    most_epochs: int = 50
+    epochs: EpochRule = WORD2VEC_EPOCHS
 
 
 class Batch(NamedTuple):
@@ -49,9 +46,7 @@ class WordTrainer(Trainer):
         self.corpus = corpus
         self.cluster = job.cluster
         self.epoch_size = corpus.total
-        self.epochs = settings.epochs or corpus.epochs_to_see(
-            model.tokens_to_see, model.fewest_epochs, model.most_epochs
-        )
+        self.epochs = settings.epochs or model.epochs.for_corpus(corpus.total)
         default_lr = model.lr * CONTINUED_RATE if job.start else model.lr
         self.lr = settings.lr or default_lr
         self.sampling = Sampling(corpus.counts, settings.sample, job.random(NOISE_STREAM))

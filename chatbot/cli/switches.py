@@ -1,0 +1,25 @@
+"""Commands whose help shows a switch with no value after it.
+
+Newer Typer prints the type of every option that has no metavar, so `--force <bool>` would seem to take a value.
+"""
+
+from typing import Any
+
+from typer.core import TyperCommand, TyperGroup
+
+
+def _with_bare_switches(parameters: list[Any]) -> list[Any]:
+    for parameter in parameters:
+        if getattr(parameter, "is_flag", False):
+            parameter.metavar = ""
+    return parameters
+
+
+class Command(TyperCommand):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _with_bare_switches(super().get_params(ctx))
+
+
+class Group(TyperGroup):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _with_bare_switches(super().get_params(ctx))
