@@ -16,7 +16,7 @@ from chatbot.formats.export import export
 from chatbot.formats.readers import read_file
 from chatbot.knowledge import history
 from chatbot.knowledge.entry import Entry
-from chatbot.knowledge.reloading.loading import load
+from chatbot.knowledge.reloading.recognising import load
 from chatbot.knowledge.store import Store
 
 OPEN_DOCUMENT = (

@@ -18,10 +18,10 @@ from chatbot.answering.pipeline import Pipeline
 from chatbot.encoders import encoder_of
 from chatbot.encoders.folder import Model
 from chatbot.encoders.geometry import unit
+from chatbot.encoders.word_vectors import WordVectors
 from chatbot.evaluation.language_model import NextWord
 from chatbot.evaluation.scoring import ranks
 from chatbot.evaluation.similarity import evaluate_file, spearman
-from chatbot.evaluation.vectors import WordVectors
 from chatbot.knowledge.settings import BotSettings
 from chatbot.text.corpus import sentences
 from chatbot.text.tokenizers import Words

@@ -12,7 +12,7 @@ from common import COMMAND, Timer, header, measured, parser, row
 from training import analogy, wikipedia, write_text
 
 from chatbot.encoders.folder import read_model
-from chatbot.evaluation.vectors import WordVectors
+from chatbot.encoders.word_vectors import WordVectors
 
 GENSIM = """
 import json, sys, time

@@ -108,7 +108,7 @@ class Bot:
         `encoder` is for a new bot. `replace` names a loaded file whose place the one file takes. A load that would
         remove over a fifth of a file's questions needs `confirm`.
         """
-        from chatbot.formats.loading import load
+        from chatbot.formats.importing import load
 
         return load(
             self._engine,
@@ -122,7 +122,7 @@ class Bot:
 
     def advice(self) -> list[str]:
         """What the owner should know about the bot's encoder."""
-        from chatbot.formats.loading import advice
+        from chatbot.formats.importing import advice
 
         return advice(self._engine)
 

@@ -12,7 +12,7 @@ from chatbot.cli.switches import Command, Group
 from chatbot.errors import ChatbotError
 
 if TYPE_CHECKING:
-    from chatbot.evaluation.vectors import WordVectors
+    from chatbot.encoders.word_vectors import WordVectors
 
 app = typer.Typer(cls=Group, no_args_is_help=True, help="Use a model directly.")
 ModelArgument = Annotated[str, typer.Argument(help="A model folder, skipthought or sgns.")]
@@ -22,7 +22,7 @@ TopOption = Annotated[int, typer.Option("--top", "-n", min=1, help="How many to 
 def _open(model: str) -> "WordVectors":
     from chatbot.encoders import model_folder
     from chatbot.encoders.folder import read_model
-    from chatbot.evaluation.vectors import WordVectors
+    from chatbot.encoders.word_vectors import WordVectors
 
     return WordVectors(read_model(model_folder(model)))
 

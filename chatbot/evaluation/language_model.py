@@ -3,8 +3,8 @@
 import numpy as np
 
 from chatbot.encoders.folder import Model
+from chatbot.encoders.word_vectors import WORD_START
 from chatbot.errors import ChatbotError
-from chatbot.evaluation.vectors import WORD_START
 
 END = "</s>"
 

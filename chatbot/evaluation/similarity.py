@@ -9,8 +9,8 @@ import numpy as np
 
 from chatbot.encoders import encoder_of
 from chatbot.encoders.geometry import unit
+from chatbot.encoders.word_vectors import WordVectors
 from chatbot.errors import ChatbotError
-from chatbot.evaluation.vectors import WordVectors
 from chatbot.text.corpus import READ_ERRORS, open_text
 
 ANALOGY_WORDS = 30_000

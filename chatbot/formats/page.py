@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from chatbot.errors import ChatbotError
 from chatbot.formats.columns import Choice, asks
-from chatbot.formats.data import parse_json
 from chatbot.formats.hidden_notices import report_hidden
+from chatbot.formats.json_and_yaml import parse_json
 from chatbot.formats.outline import DISCLOSURE, EMPHASISED, LABELLED, Section, read_outline
 from chatbot.formats.source import Collector, read_text
 from chatbot.formats.structured import Walker

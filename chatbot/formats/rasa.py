@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from chatbot.errors import ChatbotError
-from chatbot.formats.data import parse_yaml, records
+from chatbot.formats.json_and_yaml import parse_yaml, records
 from chatbot.formats.source import Collector, read_text
 from chatbot.knowledge.entry import Details, FollowUp
 

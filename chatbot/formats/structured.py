@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from chatbot.formats import rasa
 from chatbot.formats.columns import Choice, asks
-from chatbot.formats.data import parse_json, parse_yaml
 from chatbot.formats.fields import details_of, roles_of
+from chatbot.formats.json_and_yaml import parse_json, parse_yaml
 from chatbot.formats.source import MAX_NESTING, Collector, read_text
 from chatbot.formats.table import read_table
 from chatbot.knowledge.entry import PLAIN

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from chatbot.errors import ChatbotError
 from chatbot.knowledge import editing
-from chatbot.knowledge.reloading.loading import find_source, unload
+from chatbot.knowledge.reloading.recognising import find_source, unload
 from chatbot.knowledge.reloading.report import FileReport
 from chatbot.knowledge.store import Store
 

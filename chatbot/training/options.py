@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple, get_args
 from chatbot.errors import ChatbotError
 
 if TYPE_CHECKING:
+    from chatbot.training.loop.from_model import Start
     from chatbot.training.loop.job import Job
-    from chatbot.training.loop.start import Start
     from chatbot.training.loop.trainer import Trainer
 
 

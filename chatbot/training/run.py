@@ -12,9 +12,9 @@ from chatbot.files import delete, replacing
 from chatbot.text.corpus import corpus_files
 from chatbot.training.loop.cluster import Cluster, pick_device
 from chatbot.training.loop.fit import Position, fit
+from chatbot.training.loop.from_model import EXTRAS, read_start
 from chatbot.training.loop.job import Job
 from chatbot.training.loop.plot import line_chart
-from chatbot.training.loop.start import EXTRAS, read_start
 from chatbot.training.loop.workspace import RunRecord, Workspace
 from chatbot.training.options import ModelSettings
 

@@ -77,7 +77,7 @@ def test_a_killed_copy_leaves_no_draft(cli, bot, tmp_path, stop):
 @pytest.mark.parametrize(
     "moment",
     [
-        "knowledge.reloading.loading._load_file",
+        "knowledge.reloading.recognising._load_file",
         "index.updating.save_segment",
         "engine.update_index",
         "engine.drop_leftovers",

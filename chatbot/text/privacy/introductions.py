@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 
 from chatbot.text import courtesies, english
+from chatbot.text.privacy.ordinary_words import describes, is_never_a_name, is_ordinary
 from chatbot.text.privacy.patterns import CAPITAL, CLAUSE_END, WORD, Cues
-from chatbot.text.privacy.vocabulary import describes, is_never_a_name, is_ordinary
 
 # A name surely follows these.
 _STATING = Cues(

@@ -2,8 +2,8 @@
 
 import re
 
+from chatbot.text.privacy.ordinary_words import describes, is_common
 from chatbot.text.privacy.patterns import IS, START, Cues, count_digits
-from chatbot.text.privacy.vocabulary import describes, is_common
 
 _KEY_SHAPES = (
     r"(?:sk|pk|rk)[-_][\w-]{12,}",  # sk-abcdEFGH1234ijkl

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from chatbot.text import english
 from chatbot.text.normalize import fold, is_unspaced
+from chatbot.text.privacy.ordinary_words import is_common, is_never_a_name, is_ordinary
 from chatbot.text.privacy.patterns import CLAUSE_END, LETTERS, WORD, text_before
-from chatbot.text.privacy.vocabulary import is_common, is_never_a_name, is_ordinary
 
 # "Zofia", "jo_bloggs99"
 _NAME_PART = re.compile(rf"[{LETTERS}][{LETTERS}0-9_]*")

@@ -13,7 +13,7 @@ from chatbot.text.tokenizers import Tokenizer
 from chatbot.training.data.phrase_finding import add_phrases, join_phrases
 from chatbot.training.data.text_settings import TextSettings
 from chatbot.training.data.token_file import TOKENS_PER_LOOK, TokenFile
-from chatbot.training.data.vocabulary import TooLittleText, choose_tokenizer
+from chatbot.training.data.tokenizer_choice import TooLittleText, choose_tokenizer
 from chatbot.training.data.volumes import write_volumes
 from chatbot.training.loop.job import Job
 

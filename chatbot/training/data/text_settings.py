@@ -7,7 +7,7 @@ from chatbot.errors import ChatbotError
 from chatbot.training.options import ModelSettings, Option
 
 if TYPE_CHECKING:
-    from chatbot.training.loop.start import Start
+    from chatbot.training.loop.from_model import Start
 
 MIN_COUNT = 5
 Window = Annotated[int, Option("Neighbours on each side.", 1, 50)]

@@ -8,7 +8,7 @@ import numpy as np
 
 from chatbot.files import replacing
 from chatbot.training.loop.cluster import Cluster
-from chatbot.training.loop.start import Start
+from chatbot.training.loop.from_model import Start
 
 # Each use of chance has a stream of its own, so that none shifts another.
 NOISE_STREAM = 1

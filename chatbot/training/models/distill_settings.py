@@ -1,15 +1,15 @@
 """What `chatbot train distill` takes."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, ClassVar
 
 from chatbot.errors import ChatbotError
 from chatbot.training.models.shared.sentence_settings import SentenceSettings
 from chatbot.training.options import Option
 
 if TYPE_CHECKING:
+    from chatbot.training.loop.from_model import Start
     from chatbot.training.loop.job import Job
-    from chatbot.training.loop.start import Start
     from chatbot.training.loop.trainer import Trainer
 
 TEACHER = "sentence-transformers/all-mpnet-base-v2"
@@ -23,7 +23,7 @@ class DistillSettings(SentenceSettings):
     """A small sentence encoder that imitates a sentence-transformers model."""
 
     name = "distill"
-    default_rules = {
+    default_rules: ClassVar = {
         "epochs": f"{FEWEST_EPOCHS} to {MOST_EPOCHS}, to see about {SENTENCES_TO_SEE:,.0f} sentences",
         "lr": LR,
     }

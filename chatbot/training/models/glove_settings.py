@@ -1,7 +1,7 @@
 """What `chatbot train glove` takes."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from chatbot.training.data.text_settings import EpochRule, TextSettings, Window
 from chatbot.training.options import LearningRate
@@ -19,7 +19,7 @@ class GloveSettings(TextSettings):
     """GloVe word vectors, fitted to how often words stand near each other."""
 
     name = "glove"
-    default_rules = {"epochs": EPOCHS, "lr": LR}
+    default_rules: ClassVar = {"epochs": EPOCHS, "lr": LR}
 
     window: Window = 5
     lr: LearningRate = None

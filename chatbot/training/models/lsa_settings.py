@@ -1,7 +1,7 @@
 """What `chatbot train lsa` takes."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, ClassVar
 
 from chatbot.training.data.text_settings import TextSettings
 from chatbot.training.options import Option
@@ -18,7 +18,7 @@ class LsaSettings(TextSettings):
     """Latent semantic analysis: word vectors from a truncated SVD."""
 
     name = "lsa"
-    default_rules = {"epochs": EPOCHS}
+    default_rules: ClassVar = {"epochs": EPOCHS}
 
     matrix: Annotated[str, Option("Words by documents, or by neighbours.", choices=("document", "window"))] = "document"
     window: Annotated[int, Option("With --matrix window, neighbours on each side.", 1, 50)] = 5

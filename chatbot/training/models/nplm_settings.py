@@ -1,7 +1,7 @@
 """What `chatbot train nplm` takes."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, ClassVar
 
 from chatbot.training.data.text_settings import EpochRule, TextSettings
 from chatbot.training.options import LearningRate, Option
@@ -19,7 +19,7 @@ class NplmSettings(TextSettings):
     """A neural language model, which predicts the next word."""
 
     name = "nplm"
-    default_rules = {"epochs": EPOCHS, "lr": LR}
+    default_rules: ClassVar = {"epochs": EPOCHS, "lr": LR}
 
     window: Annotated[int, Option("The words before the one to predict.", 1, 50)] = 5
     hidden: Annotated[int | None, Option("The size of the hidden layer. Default: --dim.", 2, 4096)] = None

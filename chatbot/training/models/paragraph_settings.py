@@ -1,7 +1,7 @@
 """What `chatbot train paragraph` takes."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, ClassVar
 
 from chatbot.training.data.text_settings import EpochRule
 from chatbot.training.models.shared.word_settings import WordSettings
@@ -20,7 +20,7 @@ class ParagraphSettings(WordSettings):
     """Paragraph vectors: a vector for each document helps to predict its words."""
 
     name = "paragraph"
-    default_rules = {**WordSettings.default_rules, "epochs": EPOCHS}
+    default_rules: ClassVar = {**WordSettings.default_rules, "epochs": EPOCHS}
 
     mode: Annotated[str, Option("The paragraph alone, or with the neighbours.", choices=("dbow", "dm"))] = "dbow"
 

@@ -1,7 +1,7 @@
 """What `chatbot train sgns` takes."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from chatbot.training.models.shared.word_settings import LR_WHEN_CONTINUED, WORD2VEC_LR, Word2VecSettings
 
@@ -17,7 +17,7 @@ class SkipGramSettings(Word2VecSettings):
     """Skip-gram word vectors: each word predicts its neighbours."""
 
     name = "sgns"
-    default_rules = {
+    default_rules: ClassVar = {
         **Word2VecSettings.default_rules,
         "lr": f"{WORD2VEC_LR}, or less with a large --window and --negatives; {TREE_LR} with --loss hierarchical; "
         f"{LR_WHEN_CONTINUED}",

@@ -1,7 +1,7 @@
 """What `chatbot train skipthought` takes."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from chatbot.training.data.text_settings import EpochRule
 from chatbot.training.models.shared.sentence_settings import SentenceSettings
@@ -19,7 +19,7 @@ class SkipThoughtSettings(SentenceSettings):
     """A GRU sentence encoder, trained to write the sentences before and after."""
 
     name = "skipthought"
-    default_rules = {"epochs": EPOCHS, "lr": LR}
+    default_rules: ClassVar = {"epochs": EPOCHS, "lr": LR}
 
     def trainer(self, job: "Job") -> "Trainer":
         from chatbot.training.models.skipthought import SkipThought

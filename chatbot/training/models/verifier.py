@@ -25,7 +25,7 @@ from chatbot.text import english
 from chatbot.text.cleaning import Cleaner
 from chatbot.text.tokenizers import Words
 from chatbot.training.data.labelled_pairs import LabelledPair, read_pairs
-from chatbot.training.data.requests import action_of, reframed
+from chatbot.training.data.request_frames import action_of, reframed
 from chatbot.training.loop.descent import DescentPlan
 from chatbot.training.loop.job import Job
 from chatbot.training.loop.network_trainer import NetworkTrainer

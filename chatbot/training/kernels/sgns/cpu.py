@@ -18,7 +18,7 @@ from chatbot.training.kernels.lanes import (
 )
 from chatbot.training.kernels.sgns.reference import Tables, Text
 from chatbot.training.kernels.sgns.tile_plan import noise_per_tile, row_rates
-from chatbot.training.kernels.tables.interface import Passage, WordTables
+from chatbot.training.kernels.tables.interface import TokenRun, WordTables
 
 ROWS = LANES
 # The sentences of the places beyond the text. They differ, so that no such place is another's neighbour.
@@ -34,9 +34,9 @@ class CpuTiles:
         band = ROWS + 2 * window
         self.shared = GROUP * math.ceil((band + noise_per_tile(window, negatives)) / GROUP) - band
 
-    def learn(self, passage: Passage, lr_from: float, lr_to: float) -> None:
-        noise = self.sampling.draw_noise(math.ceil(len(passage.ids) / ROWS), self.shared, passage.seed)
-        train(self.tables, Text(passage.ids, passage.sentences, noise), self.window, self.negatives, lr_from, lr_to)
+    def learn(self, run: TokenRun, lr_from: float, lr_to: float) -> None:
+        noise = self.sampling.draw_noise(math.ceil(len(run.ids) / ROWS), self.shared, run.seed)
+        train(self.tables, Text(run.ids, run.sentences, noise), self.window, self.negatives, lr_from, lr_to)
 
 
 @kernel

@@ -10,7 +10,7 @@ from chatbot.training.data.sampling import Sampling
 from chatbot.training.kernels.sgns import gpu_torch
 from chatbot.training.kernels.sgns.reference import Tables, Text
 from chatbot.training.kernels.sgns.tile_plan import noise_per_tile, row_rates
-from chatbot.training.kernels.tables.interface import Passage, WordTables
+from chatbot.training.kernels.tables.interface import TokenRun, WordTables
 
 AMPERE = (8, 0)  # The first compute capability that Triton supports.
 PROGRAMS_PER_PROCESSOR = 4
@@ -42,9 +42,9 @@ class GpuTiles:
         self.tables = Tables(tables.centres, tables.contexts, *rates)
         self.noise = tables.place(sampling.noise)
 
-    def learn(self, passage: Passage, lr_from: float, lr_to: float) -> None:
-        tiles = math.ceil(len(passage.ids) / self.kernel.ROWS)
-        random = torch.Generator(self.device).manual_seed(passage.seed + 1)  # The seed itself chose the words.
+    def learn(self, run: TokenRun, lr_from: float, lr_to: float) -> None:
+        tiles = math.ceil(len(run.ids) / self.kernel.ROWS)
+        random = torch.Generator(self.device).manual_seed(run.seed + 1)  # The seed itself chose the words.
         places = torch.randint(len(self.noise), (tiles, self.shared), generator=random, device=self.device)
-        text = Text(passage.ids, passage.sentences, self.noise[places])
+        text = Text(run.ids, run.sentences, self.noise[places])
         self.kernel.train(self.tables, text, self.window, self.negatives, self.at_once, lr_from, lr_to)

@@ -6,7 +6,7 @@ import numpy as np
 
 from chatbot.training.data.token_file import TokenFile
 from chatbot.training.kernels.lanes import LANES, F, aligned_zeros, kernel
-from chatbot.training.kernels.tables.interface import Learn, Passage, WordTables
+from chatbot.training.kernels.tables.interface import Learn, TokenRun, WordTables
 
 TOKENS_PER_THREAD = 1 << 20
 PARTS_PER_THREAD = 8  # So that no thread waits long for the last.
@@ -51,7 +51,7 @@ class CpuTables(WordTables):
         def feed_part(at: int) -> None:
             ids, sentences = subsample(corpus.read(parts[at]), self.keep, seeds[at])
             if len(ids):
-                learn(Passage(parts[at], ids, sentences, seeds[at]), rates[at], rates[at + 1])
+                learn(TokenRun(parts[at], ids, sentences, seeds[at]), rates[at], rates[at + 1])
 
         with ThreadPoolExecutor(self.threads) as pool:
             list(pool.map(feed_part, range(len(parts))))

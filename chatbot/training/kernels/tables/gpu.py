@@ -4,7 +4,7 @@ import numpy as np
 import torch
 
 from chatbot.training.data.token_file import DOCUMENT_END, TOKEN_BYTES, TokenFile
-from chatbot.training.kernels.tables.interface import Learn, Passage, WordTables
+from chatbot.training.kernels.tables.interface import Learn, TokenRun, WordTables
 
 WIDTH_MULTIPLE = 64  # Triton's kernel walks a row in slices of a power of two.
 
@@ -31,7 +31,7 @@ class GpuTables(WordTables):
         kept = ((tokens >= 0) & (chance < self.keep[tokens])).nonzero().flatten()
         if len(kept):
             sentences = (tokens < 0).cumsum(0, dtype=torch.int32)[kept]
-            learn(Passage(blocks, tokens[kept], sentences, seed), lr_from, lr_to)
+            learn(TokenRun(blocks, tokens[kept], sentences, seed), lr_from, lr_to)
         if self.device != "cpu":
             torch.cuda.synchronize(self.device)  # So that the reported speed is the real one.
 

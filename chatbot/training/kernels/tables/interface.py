@@ -9,7 +9,7 @@ import numpy as np
 from chatbot.training.data.token_file import TokenFile
 
 
-class Passage(NamedTuple):
+class TokenRun(NamedTuple):
     """Some blocks of the corpus after subsampling, on the tables' device."""
 
     blocks: np.ndarray
@@ -18,8 +18,8 @@ class Passage(NamedTuple):
     seed: int
 
 
-# Takes a passage, and the learning rates at its start and at its end.
-Learn = Callable[[Passage, float, float], object]
+# Takes a run, and the learning rates at its start and at its end.
+Learn = Callable[[TokenRun, float, float], object]
 
 
 class WordTables(ABC):

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from chatbot.encoders.base import pair_ids
 from chatbot.encoders.folder import Arrays, Model
 from chatbot.training.kinds import TUNABLE
-from chatbot.training.loop.start import Start
+from chatbot.training.loop.from_model import Start
 
 TABLE_STD = 0.1  # Of a table as training starts; the rates are set for this scale.
 MAY_GROW = ("widen", "narrow")  # New units there begin with no say, so the network starts as it was.

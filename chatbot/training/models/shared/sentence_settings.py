@@ -7,7 +7,7 @@ from chatbot.training.data.text_settings import TextSettings
 from chatbot.training.options import LearningRate, Option
 
 if TYPE_CHECKING:
-    from chatbot.training.loop.start import Start
+    from chatbot.training.loop.from_model import Start
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,7 +1,7 @@
 """The settings that the word2vec family shares."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from chatbot.training.data.text_settings import EpochRule, TextSettings, Window
 from chatbot.training.options import LearningRate, Option
@@ -14,7 +14,7 @@ LR_WHEN_CONTINUED = f"times {CONTINUED_RATE} with --from"
 
 @dataclass(frozen=True, kw_only=True)
 class WordSettings(TextSettings):
-    default_rules = {"epochs": WORD2VEC_EPOCHS, "lr": f"{WORD2VEC_LR}; {LR_WHEN_CONTINUED}"}
+    default_rules: ClassVar = {"epochs": WORD2VEC_EPOCHS, "lr": f"{WORD2VEC_LR}; {LR_WHEN_CONTINUED}"}
 
     window: Window = 5
     negatives: Annotated[int, Option("Noise words for each prediction.", 1, 100)] = 5

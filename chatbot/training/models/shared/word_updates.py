@@ -11,7 +11,7 @@ from chatbot.training.data.sampling import Sampling
 from chatbot.training.kernels.prediction.paths import Paths
 from chatbot.training.kernels.prediction.reference import NO_PARAGRAPH, Examples
 from chatbot.training.kernels.sgns import reference
-from chatbot.training.kernels.tables.interface import Learn, Passage, WordTables
+from chatbot.training.kernels.tables.interface import Learn, TokenRun, WordTables
 from chatbot.training.loop.cluster import Cluster
 from chatbot.training.models.shared.word_examples import Predictors
 from chatbot.training.models.shared.word_losses import Loss
@@ -87,22 +87,22 @@ class PredictionUpdate(Update):
 
             self.kernel = partial(gpu.train, at_once=gpu.examples_at_once(sampling.total))
 
-    def _examples(self, passage: Passage) -> Examples:
+    def _examples(self, run: TokenRun) -> Examples:
         place = self.tables.place
-        words = len(passage.ids)
+        words = len(run.ids)
         window = self.predictors.window
         # As in word2vec, each word's window is shrunk at random.
-        reach = np.random.default_rng(passage.seed).integers(min(1, window), window + 1, words, np.int32)
+        reach = np.random.default_rng(run.seed).integers(min(1, window), window + 1, words, np.int32)
         if self.predictors.paragraphs:
-            paragraphs = place(self.predictors.paragraphs.rows(passage.blocks))[passage.sentences]
+            paragraphs = place(self.predictors.paragraphs.rows(run.blocks))[run.sentences]
         else:
             paragraphs = place(np.full(words, NO_PARAGRAPH, np.int32))
-        noise = self.sampling.draw_noise(words, self.negatives, passage.seed)
-        return Examples(passage.ids, passage.sentences, place(reach), paragraphs, place(noise))
+        noise = self.sampling.draw_noise(words, self.negatives, run.seed)
+        return Examples(run.ids, run.sentences, place(reach), paragraphs, place(noise))
 
-    def _predict(self, passage: Passage, lr_from: float, lr_to: float) -> float:
+    def _predict(self, run: TokenRun, lr_from: float, lr_to: float) -> float:
         tables = self.tables
-        examples = self._examples(passage)
+        examples = self._examples(run)
         return self.kernel(
             tables.centres, tables.contexts, examples, self.paths, self.predictors.separately, lr_from, lr_to
         )
@@ -110,8 +110,8 @@ class PredictionUpdate(Update):
     def measure(self, blocks: np.ndarray, ids: np.ndarray, sentences: np.ndarray) -> float:
         if not len(ids):
             return 0.0
-        passage = Passage(blocks, self.tables.place(ids), self.tables.place(sentences), seed=0)
-        return self._predict(passage, lr_from=0.0, lr_to=0.0)
+        run = TokenRun(blocks, self.tables.place(ids), self.tables.place(sentences), seed=0)
+        return self._predict(run, lr_from=0.0, lr_to=0.0)
 
 
 def update_for(predictors: Predictors, loss: Loss, tables: WordTables, sampling: Sampling, cluster: Cluster) -> Update:

@@ -9,7 +9,7 @@ import numpy as np
 
 from chatbot.encoders.vocabulary import Vocabulary
 from chatbot.text import english
-from chatbot.training.data.requests import action_of
+from chatbot.training.data.request_frames import action_of
 from chatbot.training.recipe.verifier.wordnet import WordNet
 
 START, END = "<", ">"

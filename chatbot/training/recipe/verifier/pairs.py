@@ -14,7 +14,7 @@ from chatbot.text.corpus import open_text
 from chatbot.text.normalize import words
 from chatbot.training.data.entailment_labels import judge
 from chatbot.training.data.labelled_pairs import LabelledPair
-from chatbot.training.data.requests import action_of
+from chatbot.training.data.request_frames import action_of
 from chatbot.training.data.teacher_labels import Chunk
 from chatbot.training.recipe import selection
 from chatbot.training.recipe.sources import Sources

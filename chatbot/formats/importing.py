@@ -11,7 +11,7 @@ from chatbot.formats.readers import read_files
 from chatbot.index.language import MULTILINGUAL
 from chatbot.knowledge import history
 from chatbot.knowledge.entry import Choice
-from chatbot.knowledge.reloading import loading
+from chatbot.knowledge.reloading import recognising
 from chatbot.knowledge.reloading.report import FileReport, LoadReport
 from chatbot.knowledge.store import Store
 
@@ -19,7 +19,7 @@ NAMED = 3
 
 
 def _source(store: Store, file: str) -> int:
-    if source := loading.find_source(store.sources(), file):
+    if source := recognising.find_source(store.sources(), file):
         return source
     loaded = ", ".join(list(store.sources().values())[:20]) or "none"
     raise ChatbotError(f"--replace {file}: that is not one of the bot's files; it has {loaded}")
@@ -73,7 +73,7 @@ def load(
                 if not dry_run:
                     engine.encoders.adopt(edit.store, chosen, encoder)
             with history.recording(edit.store, "load") as change:
-                reports = loading.load(
+                reports = recognising.load(
                     edit.store, documents, folders, _source(edit.store, replace) if replace else None
                 )
                 change.summary = _summary(paths, reports)
