@@ -16,7 +16,8 @@ SALUTATIONS = (*GREETINGS, "dear")
 PEOPLE_ADDRESSED = ("team", "all", "guys", "everyone", "folks", "sir", "madam", "support")
 ADDRESSEES = (*PEOPLE_ADDRESSED, "there", "bot", "again")
 
-THANKS = ("many thanks", "thanks", "thank you")
+SHORT_THANKS = ("thanks", "thank you")
+THANKS = ("many thanks", *SHORT_THANKS)
 THANKS_TAILS = ("so much", "very much", "a lot", "again", "in advance", "for your help", "for your time")
 OTHER_THANKS = (
     "thx", "cheers", "much appreciated", "i appreciate it", "i appreciate your help", "vielen dank", "danke",

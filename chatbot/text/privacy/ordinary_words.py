@@ -13,7 +13,7 @@ _COURTESIES = frozenset(
     [
         *courtesies.SHORT_GREETINGS,
         *courtesies.PEOPLE_ADDRESSED,
-        *(word for phrase in courtesies.THANKS for word in phrase.split()),
+        *(word for phrase in courtesies.SHORT_THANKS for word in phrase.split()),
         *"customer sorry yes ok okay bye goodbye again help good great welcome".split(),
         *"monday tuesday wednesday thursday friday saturday sunday".split(),
     ]
