@@ -1,16 +1,30 @@
 """The settings that every model of running text has."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, ClassVar
+from typing import TYPE_CHECKING, Annotated, ClassVar, NamedTuple
 
 from chatbot.errors import ChatbotError
 from chatbot.training.options import ModelSettings, Option
 
 if TYPE_CHECKING:
-    from chatbot.training.loop.start import Start
+    from chatbot.training.loop.from_model import Start
 
 MIN_COUNT = 5
 Window = Annotated[int, Option("Neighbours on each side.", 1, 50)]
+
+
+class EpochRule(NamedTuple):
+    """Unless the user chooses: a small corpus needs many passes, and a large one few."""
+
+    tokens_to_see: int
+    fewest: int
+    most: int
+
+    def for_corpus(self, tokens: int) -> int:
+        return min(max(round(self.tokens_to_see / tokens), self.fewest), self.most)
+
+    def __str__(self) -> str:
+        return f"{self.fewest} to {self.most}, to see about {self.tokens_to_see:,} tokens"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,25 +1,32 @@
 """What `chatbot train distill` takes."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, ClassVar
 
 from chatbot.errors import ChatbotError
 from chatbot.training.models.shared.sentence_settings import SentenceSettings
 from chatbot.training.options import Option
 
 if TYPE_CHECKING:
+    from chatbot.training.loop.from_model import Start
     from chatbot.training.loop.job import Job
-    from chatbot.training.loop.start import Start
     from chatbot.training.loop.trainer import Trainer
 
 TEACHER = "sentence-transformers/all-mpnet-base-v2"
+LR = 2e-3
+SENTENCES_TO_SEE = 4e6
+FEWEST_EPOCHS, MOST_EPOCHS = 4, 12
 
 
 @dataclass(frozen=True, kw_only=True)
 class DistillSettings(SentenceSettings):
-    """Either encoder, taught to give the vectors of a sentence-transformers model."""
+    """A small sentence encoder that imitates a sentence-transformers model."""
 
     name = "distill"
+    default_rules: ClassVar = {
+        "epochs": f"{FEWEST_EPOCHS} to {MOST_EPOCHS}, to see about {SENTENCES_TO_SEE:,.0f} sentences",
+        "lr": LR,
+    }
     default_dim = 256
 
     dim: Annotated[int | None, Option("Dimensions. Default: 256.", 2, 4096)] = None
