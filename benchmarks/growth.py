@@ -16,6 +16,8 @@ from chatbot.formats.logs.detection import read_log
 from chatbot.formats.readers import read_file
 from chatbot.learning.replies import substance
 from chatbot.text.markup import readable, visible_answer
+from chatbot.text.markup.display import displayed
+from chatbot.text.markup.marking import find_passage
 from chatbot.text.normalize import exact_key
 from chatbot.text.privacy import mask
 
@@ -67,6 +69,14 @@ CASES: dict[str, Case] = {
     "show: unclosed `<a `": on_text(readable, lambda n: "<p>" + "<a " * n),
     "show: unclosed quotes": on_text(readable, lambda n: "<p>" + '<a x="' * n),
     "show: nested links": on_text(readable, lambda n: "<p>" + "<a href=x>" * n + "a " * n + "</a>" * n),
+    "format: emphasis": on_text(displayed, lambda n: "**a** _b " * n),
+    "format: unclosed emphasis": on_text(displayed, lambda n: " _a *b" * n),
+    "format: brackets": on_text(displayed, lambda n: "![" * (n // 10) + "](x)" * (n // 10)),
+    "format: backticks": on_text(displayed, lambda n: "`` a ` " * n),
+    "format: entities": on_text(displayed, lambda n: "&amp;&#" * n),
+    "format: fences": on_text(displayed, lambda n: "```a\n* b\n" * n),
+    "format: defined links": on_text(displayed, lambda n: "".join(f"[{k}]\n[{k}]: /a\n" for k in range(n))),
+    "format: a passage": on_text(lambda text: find_passage(text, "**a a** b"), lambda n: "a, " * 10 * n),
     "cut: unclosed comments": on_text(visible_answer, lambda n: "a <!-- " * n),
     "cut: backticks and tildes": on_text(visible_answer, lambda n: "`` ~~a ` " * n),
     "cut: struck words": on_text(visible_answer, lambda n: "a <s>b</s> " * n),

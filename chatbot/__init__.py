@@ -12,7 +12,8 @@ from chatbot.errors import ChatbotError
 if TYPE_CHECKING:
     from chatbot.answering.reply import Candidate, Reply
     from chatbot.bot import Bot
-    from chatbot.dialogue.conversation import Conversation, Response
+    from chatbot.dialogue.conversation import Conversation
+    from chatbot.dialogue.response import Response
 
 # Imported on first use, so that training needs none of what answering does.
 _HOMES = {
@@ -20,7 +21,7 @@ _HOMES = {
     "Candidate": "answering.reply",
     "Conversation": "dialogue.conversation",
     "Reply": "answering.reply",
-    "Response": "dialogue.conversation",
+    "Response": "dialogue.response",
 }
 
 __all__ = ["Bot", "Candidate", "ChatbotError", "Conversation", "Reply", "Response"]

@@ -1,11 +1,16 @@
 """Step 5: answer, suggest or decline."""
 
 from chatbot.answering import confidence
-from chatbot.answering.match import Answers, Verdict
+from chatbot.answering.match import Answers, Match, Verdict
 from chatbot.answering.reply import Candidate, Reply, Source
 from chatbot.knowledge.entry import Answer
+from chatbot.text.normalize import exact_key
 
 SUGGEST_FROM = 0.15
+CLOSEST_FROM = 0.5  # The confidence at which a suggestion's answer is shown at once,
+CLOSEST_LEAD = 0.05  # if its score is this far above the next one.
+# With less likeness than this a match is plainly unrelated. The best has its confidence to speak for it as well.
+RELATED_FROM, BEST_RELATED_FROM = 0.25, 0.2
 
 
 def stated(answer: Answer, question: str, stored: Answers) -> Reply:
@@ -23,6 +28,23 @@ def stated(answer: Answer, question: str, stored: Answers) -> Reply:
     )
 
 
+def _likeness(match: Match) -> float:
+    return max(match.similarity, match.passage.support if match.passage else 0.0)
+
+
+def _telling_topic(match: Match, matches: list[Match]) -> str | None:
+    """Its topic, if an answer under another one has the same question."""
+    topic, question = match.answer.details.topic, match.answer.shown_for(match.position)
+    elsewhere = (other.answer.shown_for(other.position) for other in matches if other.answer.details.topic != topic)
+    return topic if topic and exact_key(question) in map(exact_key, elsewhere) else None
+
+
+def _leads_clearly(verdict: Verdict, chance: float) -> bool:
+    best, *others = verdict.matches
+    lead = best.score - max((other.score for other in others), default=0.0)
+    return chance >= CLOSEST_FROM and lead >= CLOSEST_LEAD and not verdict.is_doubted
+
+
 def decide(verdict: Verdict, caution: float, stored: Answers) -> Reply:
     if not verdict.matches:
         return Reply("decline", note=verdict.note)
@@ -34,13 +56,17 @@ def decide(verdict: Verdict, caution: float, stored: Answers) -> Reply:
             id=match.answer.id,
             guard=verdict.doubts.get(match.answer.id),
             passage=match.passage.text if match.passage and match.by_passage else None,
+            telling_topic=_telling_topic(match, verdict.matches),
+            is_related=_likeness(match) >= RELATED_FROM,
         )
         for match in verdict.matches
     ]
     chance = 1.0 if verdict.exact else confidence.confidence(verdict.evidence, verdict.is_doubted)
     if chance >= caution and not verdict.is_doubted:
         reply = stated(verdict.matches[0].answer, candidates[0].question, stored)
+    elif chance >= SUGGEST_FROM and _likeness(verdict.matches[0]) >= BEST_RELATED_FROM:
+        reply = Reply("suggest", closest=candidates[0] if _leads_clearly(verdict, chance) else None)
     else:
-        reply = Reply("suggest" if chance >= SUGGEST_FROM else "decline")
+        reply = Reply("decline")
     reply.confidence, reply.candidates, reply.exact = chance, candidates, verdict.exact
     return reply

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from chatbot.knowledge.entry import FollowUp
-from chatbot.text.markup import readable
-from chatbot.text.normalize import printable
+from chatbot.text.markup.display import displayed
+from chatbot.text.normalize import exact_key
 
 Kind = Literal["answer", "suggest", "decline"]
 SUGGESTIONS = 3
@@ -17,6 +17,7 @@ class Candidate:
     """A stored answer, under the owner's question that matched best. `guard` says why it was doubted.
 
     `passage` is the sentence of the answer's plain text that matched, if that counted for more than its question.
+    `telling_topic` is its topic, where that tells it from another candidate with the same question.
     """
 
     question: str
@@ -25,6 +26,33 @@ class Candidate:
     id: int
     guard: str | None = None
     passage: str | None = None
+    telling_topic: str | None = None
+    is_related: bool = True
+
+    @property
+    def label(self) -> str:
+        """What names it in a list."""
+        return f"{self.question} ({self.telling_topic})" if self.telling_topic else self.question
+
+    @property
+    def label_key(self) -> tuple[str, str | None]:
+        """Equal for two that would read as the same question."""
+        return exact_key(self.question), self.telling_topic
+
+    @property
+    def display(self) -> str:
+        return displayed(self.answer).text
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "question": self.question,
+            "answer": self.answer,
+            "score": self.score,
+            "id": self.id,
+            "guard": self.guard,
+            "passage": self.passage,
+            "label": self.label,
+        }
 
 
 @dataclass(slots=True)
@@ -42,7 +70,8 @@ class Reply:
 
     `candidates` holds the best few distinct answers whatever the kind, and `confidence` is the chance that the first
     one is right. `note` gives the reason for a reply that is not an answer, where there is a particular one.
-    `exact` says that a stored question was typed again.
+    `exact` says that a stored question was typed again. `closest` is the first suggestion, when it leads so clearly
+    that its answer is worth showing at once.
     """
 
     kind: Kind
@@ -56,11 +85,17 @@ class Reply:
     follow_ups: tuple[FollowUp, ...] = ()
     note: str | None = None
     exact: bool = False
+    closest: Candidate | None = None
 
     @property
     def display(self) -> str | None:
-        """The answer as plain text: HTML made readable, control characters dropped."""
-        return self.answer and printable(readable(self.answer))
+        """The answer as plain text: without its HTML, Markdown or control characters."""
+        return self.answer and displayed(self.answer).text
+
+    @property
+    def shown(self) -> Candidate | None:
+        """The candidate whose answer a person gets to read: the answer, or else the closest."""
+        return self.candidates[0] if self.kind == "answer" and self.candidates else self.closest
 
     @property
     def passage(self) -> str | None:
@@ -68,11 +103,20 @@ class Reply:
 
     @property
     def suggestions(self) -> list[Candidate]:
-        """The candidates worth offering, when the kind is `suggest`."""
+        """The candidates worth offering, when the kind is `suggest`. No two have the same label."""
         if self.kind != "suggest":
             return []
-        best, *others = self.candidates[:SUGGESTIONS]
-        return [best, *(other for other in others if other.score > SUGGESTED_SHARE * best.score)]
+        best, *others = self.candidates
+        by_label = {best.label_key: best}
+        for other in others:
+            if other.is_related and other.score > SUGGESTED_SHARE * best.score:
+                by_label.setdefault(other.label_key, other)
+        return list(by_label.values())[:SUGGESTIONS]
+
+    @property
+    def other_suggestions(self) -> list[Candidate]:
+        """Without the closest."""
+        return [candidate for candidate in self.suggestions if candidate is not self.closest]
 
     def to_dict(self) -> dict[str, Any]:
         """As `--json` prints it."""
@@ -82,17 +126,8 @@ class Reply:
             "answer": self.answer,
             "question": self.question,
             "confidence": self.confidence,
-            "candidates": [
-                {
-                    "question": c.question,
-                    "answer": c.answer,
-                    "score": c.score,
-                    "id": c.id,
-                    "guard": c.guard,
-                    "passage": c.passage,
-                }
-                for c in self.candidates
-            ],
+            "candidates": [candidate.to_dict() for candidate in self.candidates],
+            "closest": self.closest and {**self.closest.to_dict(), "display": self.closest.display},
             "id": self.id,
             "display": self.display,
             "passage": self.passage,

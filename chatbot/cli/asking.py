@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -24,6 +24,10 @@ from chatbot.cli.common import (
 )
 from chatbot.errors import ChatbotError, require
 from chatbot.files import DATA
+
+if TYPE_CHECKING:
+    from chatbot.answering.reply import Reply
+    from chatbot.knowledge.settings import BotSettings
 
 LONGEST_LINE = 1 << 20
 
@@ -79,6 +83,18 @@ def _waiting_lines() -> Iterator[list[str]]:
         yield [rest.decode(errors="replace")]
 
 
+def _lines(reply: "Reply", settings: "BotSettings") -> list[str]:
+    """An answer stands bare, for a script to use."""
+    from chatbot.text.markup.display import displayed_line
+
+    if reply.closest:
+        lines = [settings.closest, f"Q: {displayed_line(reply.closest.label)}", reply.closest.display]
+    else:
+        lines = [reply.display or reply.note or (settings.suggest if reply.suggestions else settings.decline)]
+    others = enumerate(reply.other_suggestions, 1)
+    return [*lines, *(f"  {number}. {displayed_line(other.label)}" for number, other in others)]
+
+
 def ask(
     question: Annotated[
         list[str] | None, typer.Argument(help="With none, each line of the input is a question.")
@@ -95,11 +111,7 @@ def ask(
                 if as_json:
                     show_json(reply.to_dict())
                     continue
-                text = reply.display or reply.note or (settings.suggest if reply.suggestions else settings.decline)
-                lines = [
-                    text,
-                    *(f"  {number}. {option.question}" for number, option in enumerate(reply.suggestions, 1)),
-                ]
+                lines = _lines(reply, settings)
                 show("\n".join(lines) if question else " ".join(" ".join(lines).split()))
             sys.stdout.flush()
 

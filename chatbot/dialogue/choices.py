@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from chatbot.answering.reply import Candidate
 from chatbot.engine import Snapshot
-from chatbot.knowledge.entry import Answer, FollowUp
+from chatbot.knowledge.entry import Answer
 from chatbot.text.normalize import exact_key
 
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
@@ -13,6 +14,7 @@ YES = {"yes", "y", "yeah", "yep", "yes please"}
 NO = {"no", "n", "nope", "none", "neither", "none of these", "none of them"}
 LIKE_ENOUGH, CLEAR_LEAD = 0.55, 0.08
 NAMED_IN_PART = 0.7  # How like an option a text is when all its words are among the option's.
+MAY_BE_SYNONYMS = (None, "subject", "swap", "marked")
 COMPARED_PHRASINGS, COMPARED_CHARACTERS = 10, 500
 _NUMBER = re.compile(
     rf"(?:the |number |option |no\.? |#)?(?:(?P<digits>\d{{1,2}})\)?|(?P<ordinal>{'|'.join(ORDINALS)}|last))"
@@ -55,14 +57,27 @@ def _target(snapshot: Snapshot, origin: Answer, target: str) -> Answer | None:
     return store.answer(typed[0].answer) if typed else None
 
 
-def follow_up_options(snapshot: Snapshot, origin: int, follow_ups: Sequence[FollowUp]) -> list[Option]:
+def follow_up_options(snapshot: Snapshot, origin: int) -> list[Option]:
     answer, options = snapshot.store.answer(origin), []
-    for label, target in follow_ups:
+    for label, target in answer.details.follow_ups:
         if found := _target(snapshot, answer, target):
             options.append(Option(label, found.id, found.title, is_follow_up=True))
         else:  # A target of one word is a key that leads nowhere.
             options.append(Option(label, None, target if " " in target else label, is_follow_up=True))
     return options
+
+
+def suggested(candidate: Candidate, asked: str | None) -> Option:
+    """Picking it teaches the bot what was `asked`, unless a check found that it answers another question."""
+    teaches = asked if candidate.guard in MAY_BE_SYNONYMS else None
+    return Option(candidate.label, candidate.id, candidate.question, teaches=teaches)
+
+
+def repeats(option: Option, other: Option) -> bool:
+    """Follow-ups may well share a label, such as "Yes", or a target; only both together make one a repeat."""
+    same_label = exact_key(option.label) == exact_key(other.label)
+    same_answer = option.answer == other.answer
+    return (same_label and same_answer) if option.is_follow_up else (same_label or same_answer)
 
 
 def in_words(snapshot: Snapshot, text: str, options: Sequence[Option]) -> Named | None:

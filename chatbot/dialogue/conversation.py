@@ -1,57 +1,36 @@
 """One person's conversation with a bot."""
 
-from dataclasses import dataclass, field, replace
-from itertools import count
+from dataclasses import replace
 
 from chatbot.answering.decision import stated
-from chatbot.answering.reply import Reply
+from chatbot.answering.reply import Candidate, Reply
 from chatbot.dialogue import choices, fragments
 from chatbot.dialogue.choices import Option
 from chatbot.dialogue.fragments import Context
+from chatbot.dialogue.response import Part, Response
 from chatbot.dialogue.splitting import separate_questions
 from chatbot.engine import Engine, Snapshot
 from chatbot.index.segment import LONGEST_QUESTION
+from chatbot.text.markup.display import displayed_line
 from chatbot.text.normalize import exact_key, printable, squeeze
 from chatbot.text.smalltalk import small_talk
 
 WORTH_OFFERING = 0.15  # The score that a runner-up needs.
-MAY_BE_SYNONYMS = (None, "subject", "swap", "marked")
 # Words that name a follow-up must be this much more like it than the bot is sure of another answer, or sure outright.
 OPTION_LEAD, SURE_OPTION = 0.05, 0.95
+CARRY_ON = "Anything else?"
 
 
-@dataclass
-class Part:
-    """What the bot says to one question of a message. Small talk has no `reply`.
-
-    `question` is the question as understood: made whole, if it was a fragment. `picked` says that the person chose
-    this answer from the suggestions for `question`.
-    """
-
-    question: str
-    text: str
-    reply: Reply | None = None
-    options: list[str] = field(default_factory=list)
-    picked: bool = False
-    rewritten: bool = False
+def _suggested(part: Part, candidate: Candidate) -> Option:
+    return choices.suggested(candidate, None if part.rewritten else part.question)
 
 
-@dataclass
-class Response:
-    """The reply to one message. Options are numbered through all its parts."""
-
-    parts: list[Part]
-
-    @property
-    def replies(self) -> list[Reply]:
-        return [part.reply for part in self.parts if part.reply]
-
-    @property
-    def text(self) -> str:
-        numbers = count(1)
-        return "\n\n".join(
-            "\n".join([part.text, *(f"  {next(numbers)}. {option}" for option in part.options)]) for part in self.parts
-        )
+def _runners_up(reply: Reply) -> list[Candidate]:
+    if reply.closest:
+        return reply.other_suggestions
+    given = reply.shown
+    others = [other for other in reply.candidates if not given or other.label_key != given.label_key]
+    return [other for other in others if other.is_related and other.score > WORTH_OFFERING]
 
 
 class Conversation:
@@ -62,56 +41,85 @@ class Conversation:
         self.last: Part | None = None
         self._options: list[Option] = []
         self._context: Context | None = None
+        self._unconfirmed: Part | None = None  # It showed the closest answer, which "yes" or "no" is then about.
 
     def say(self, message: str) -> Response:
         with self._engine.answering() as snapshot:
             parts = self._respond(snapshot, squeeze(printable(message)))
             if any(part.reply for part in parts):
-                self._options = []
-                for part in parts:
-                    self._offer(snapshot, part)
+                self._offer(snapshot, parts)
         return Response(parts)
 
     def offer_others(self) -> Response:
         """After a wrong answer: the runners-up, to pick from."""
-        last, self._options = self.last, []
-        if last is None or last.reply is None:
-            return Response([])
-        others = [c for c in last.reply.candidates if c.id != last.reply.id and c.score > WORTH_OFFERING]
-        if not others:
-            return Response([])
         with self._engine.answering() as snapshot:
-            part = self._part(snapshot, last.question, Reply("suggest", candidates=others))
-            self._offer(snapshot, part)
-        self.last = last
-        return Response([part])
+            others = self._instead_of(snapshot, self.last) if self.last else None
+        return Response([others] if others else [])
 
-    def _offer(self, snapshot: Snapshot, part: Part) -> None:
-        if (reply := part.reply) is None:
-            return
-        options = choices.follow_up_options(snapshot, reply.id, reply.follow_ups) if reply.id else []
-        for candidate in reply.suggestions:
-            # Picking a suggestion teaches the bot, unless a check found that it answers another question.
-            teaches = not part.rewritten and candidate.guard in MAY_BE_SYNONYMS
-            option = Option(candidate.question, candidate.id, candidate.question)
-            options.append(option._replace(teaches=part.question) if teaches else option)
-        self._options += options
-        part.options = [printable(option.label) for option in options]
-        self.last = part
+    def _instead_of(self, snapshot: Snapshot, refused: Part) -> Part | None:
+        self._options, self._unconfirmed = [], None
+        if not refused.reply or not (others := _runners_up(refused.reply)):
+            return None
+        part = self._part(snapshot, refused.question, Reply("suggest", candidates=others))
+        part.rewritten = refused.rewritten
+        self._offer(snapshot, [part])
+        self.last = refused
+        return part
 
-    def _part(self, snapshot: Snapshot, question: str, reply: Reply, picked: bool = False) -> Part:
-        if reply.id and reply.question:
-            self._context = Context(reply.question if picked else question, reply.id)
+    def _offer(self, snapshot: Snapshot, parts: list[Part]) -> None:
+        """Number the options. None repeats another, or the best match of another part."""
+        self._options, self._unconfirmed = [], None
+        replied = [(part, part.reply) for part in parts if part.reply]
+        bests = [(part, _suggested(part, reply.candidates[0])) for part, reply in replied if reply.kind != "decline"]
+        for part, reply in replied:
+            elsewhere = [best for other, best in bests if other is not part]
+            for option in self._options_of(snapshot, part, reply):
+                is_best = (part, option) in bests
+                if is_best or not any(choices.repeats(option, other) for other in (*self._options, *elsewhere)):
+                    self._options.append(option)
+                    part.options.append(displayed_line(option.label))
+            if reply.kind == "suggest":
+                self._unconfirmed = part if reply.closest else None
+            self.last = part
+
+    def _options_of(self, snapshot: Snapshot, part: Part, reply: Reply) -> list[Option]:
+        follow_ups = choices.follow_up_options(snapshot, reply.shown.id) if reply.shown else []
+        return [*follow_ups, *(_suggested(part, candidate) for candidate in reply.other_suggestions)]
+
+    def _part(self, snapshot: Snapshot, question: str, reply: Reply, headed: bool = True) -> Part:
+        """An answer is `headed` by its stored question, unless that is what was typed."""
         settings = snapshot.pipeline.settings
-        wording = settings.suggest if reply.kind == "suggest" else reply.note or settings.decline
-        return Part(question, reply.display or printable(wording), reply, picked=picked)
+        if (shown := reply.shown) is None:
+            wording = settings.suggest if reply.kind == "suggest" else reply.note or settings.decline
+            return Part(question, printable(wording), reply)
+        self._context = Context(question, shown.id)
+        as_stored = reply.exact and exact_key(question) == exact_key(shown.question)
+        part = Part.showing(question, reply, shown, headed and not as_stored)
+        part.link = snapshot.store.answer(shown.id).details.link or None
+        part.caveat = printable(settings.closest) if reply.closest else None
+        return part
 
     def _take(self, snapshot: Snapshot, option: Option) -> Part:
-        if answer := snapshot.store.live_answer(option.answer):
-            reply = stated(answer, option.question, snapshot.store)
-        else:  # The owner may have removed it since it was offered.
-            (reply,) = snapshot.pipeline.replies([option.question])
-        return self._part(snapshot, option.teaches or option.question, reply, picked=bool(option.teaches and reply.id))
+        if (answer := snapshot.store.live_answer(option.answer)) is None:
+            # It is only a question to ask, or the owner has removed its answer since it was offered.
+            return self._part(snapshot, option.question, *snapshot.pipeline.replies([option.question]))
+        part = self._part(snapshot, option.question, stated(answer, option.question, snapshot.store), headed=False)
+        return replace(part, question=option.teaches, picked=True) if option.teaches else part
+
+    def _verdict_on_closest(self, snapshot: Snapshot, text: str) -> Part | None:
+        """The response, if the text accepts or refuses the closest answer."""
+        part, key = self._unconfirmed, exact_key(text)
+        if not part or not part.reply or not (closest := part.reply.closest):
+            return None
+        if key in choices.YES:
+            taken = self._take(snapshot, _suggested(part, closest))
+            has_been_read = taken.reply and taken.reply.answer == closest.answer
+            return replace(taken, text=CARRY_ON, stretches=(), link=None) if has_been_read else taken
+        if key in choices.NO:
+            if others := self._instead_of(snapshot, part):
+                return replace(others, reply=None)  # The question has had its reply, and is not logged again.
+            return Part(text, printable(snapshot.pipeline.settings.decline))
+        return None
 
     def _pick(self, snapshot: Snapshot, text: str, alone: Reply) -> Part | None:
         """The response, if the text chooses among the options."""
@@ -128,6 +136,8 @@ class Conversation:
             named = choices.in_words(snapshot, text, follow_ups)
             to_beat = min(alone.confidence + OPTION_LEAD, SURE_OPTION) if alone.kind == "answer" else 0
             return self._take(snapshot, named.option) if named and named.likeness >= to_beat else None
+        if self._unconfirmed:
+            return None
         if key in choices.YES:
             return (
                 self._take(snapshot, options[0])
@@ -141,8 +151,9 @@ class Conversation:
 
     def _small_talk(self, snapshot: Snapshot, text: str, kind: str, alone: Reply) -> Part:
         if own := next((c for c in alone.candidates if small_talk(c.question) == kind), None):
-            return self._part(snapshot, text, stated(snapshot.store.answer(own.id), own.question, snapshot.store))
-        return Part(text, printable(getattr(snapshot.pipeline.settings, kind, "Anything else?")))
+            reply = stated(snapshot.store.answer(own.id), own.question, snapshot.store)
+            return self._part(snapshot, text, reply, headed=False)
+        return Part(text, printable(getattr(snapshot.pipeline.settings, kind, CARRY_ON)))
 
     def _each_question(self, snapshot: Snapshot, questions: list[str], alone: Reply) -> list[Part] | None:
         """A part for each, if that does better than reading the message as one question."""
@@ -159,7 +170,8 @@ class Conversation:
 
     def _in_context(self, snapshot: Snapshot, question: str, alone: Reply) -> Part:
         if self._context and (whole := fragments.completed(snapshot, question, alone, self._context, self.topic)):
-            return replace(self._part(snapshot, whole.question, whole.reply), rewritten=True)
+            # Even if the rewriting is a stored question, nobody typed it.
+            return replace(self._part(snapshot, whole.question, replace(whole.reply, exact=False)), rewritten=True)
         return self._part(snapshot, question, alone)
 
     def _respond(self, snapshot: Snapshot, text: str) -> list[Part]:
@@ -168,6 +180,8 @@ class Conversation:
             return [self._part(snapshot, text, alone)]
         if self._options and text and (picked := self._pick(snapshot, text, alone)):
             return [picked]
+        if verdict := self._verdict_on_closest(snapshot, text):
+            return [verdict]
         if alone.exact:
             return [self._part(snapshot, text, alone)]
         if kind := small_talk(text):

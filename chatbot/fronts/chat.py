@@ -4,11 +4,13 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from chatbot.answering.reply import Candidate
 from chatbot.bot import Bot
-from chatbot.dialogue.conversation import Part
+from chatbot.dialogue.response import Part
 from chatbot.errors import ChatbotError
 from chatbot.fronts.chatlog import ChatLog
 from chatbot.fronts.screens import Pipes, Terminal
+from chatbot.text.markup.display import displayed_line
 from chatbot.text.normalize import fold, squeeze
 
 HELP = {
@@ -30,6 +32,8 @@ GUARDS = {
     "swap": "they name different things",
     "marked": "the owner marked it wrong for a similar question",
     "direction": "they go in opposite directions",
+    "look-alike": "a word only looks alike",
+    "meaning": "they seem to ask different things",
 }
 
 
@@ -90,13 +94,17 @@ class Chat:
             if self.owner:  # A visitor need not hear that the bot is read-only or busy.
                 raise
 
-    def last(self, answered: bool = False) -> Part:
-        part = self.conversation.last
-        if part is None or part.reply is None or (answered and part.reply.id is None):
-            raise ChatbotError(
-                "the last reply gave no answer; pick a suggestion, or /teach one" if part else "ask a question first"
-            )
+    def last(self) -> Part:
+        if (part := self.conversation.last) is None:
+            raise ChatbotError("ask a question first")
         return part
+
+    def last_answer(self) -> tuple[Part, Candidate]:
+        """The closest answer counts, since it was shown."""
+        part = self.last()
+        if part.reply is None or part.reply.shown is None:
+            raise ChatbotError("the last reply gave no answer; pick a suggestion, or /teach one")
+        return part, part.reply.shown
 
     def noted(self, applied: str) -> None:
         self.taught = True
@@ -116,26 +124,28 @@ class Chat:
             where = [Path(reply.source.file).name, reply.source.place] if reply.source.file else ["added in the bot"]
             lines.append("Source: " + ", ".join(filter(None, [*where, reply.source.link])))
         for place, candidate in enumerate(reply.candidates):
-            guard = f"; guard: {GUARDS[candidate.guard]}" if candidate.guard else ""
+            guard = f"; guard: {GUARDS.get(candidate.guard, candidate.guard)}" if candidate.guard else ""
             lines.append(
-                f"{'Runner-up' if place else 'Closest'}: {candidate.question} (#{candidate.id}, score "
+                f"{'Runner-up' if place else 'Closest'}: {candidate.label} (#{candidate.id}, score "
                 f"{candidate.score:.2f}{guard})"
             )
+            if candidate.passage:
+                lines.append(f"  Passage: {squeeze(displayed_line(candidate.passage))}")
         self.screen.write("\n".join(lines))
 
     def good(self, _: str) -> None:
-        part = self.last(answered=True)
-        assert part.reply and part.reply.id
+        part, shown = self.last_answer()
+        if self.log and part.reply and part.reply.closest:  # Or `learn` would count the question as unanswered.
+            self.log.write(part.question, part.reply, picked=True)
         if part.rewritten:  # A fragment means nothing by itself, and its rewriting is not fit to show.
             self.screen.write("Thank you.")
             return
-        self.bot.review.good(part.question, part.reply.id, self.owner)
+        self.bot.review.good(part.question, shown.id, self.owner)
         self.noted("Remembered.")
 
     def wrong(self, _: str) -> None:
-        part = self.last(answered=True)
-        assert part.reply and part.reply.id
-        self.bot.review.wrong(part.question, part.reply.id, self.owner)
+        part, shown = self.last_answer()
+        self.bot.review.wrong(part.question, shown.id, self.owner)
         self.noted("I will not give that answer to this question or its like again. /teach gives the right one.")
         if (others := self.conversation.offer_others()).parts:
             self.screen.respond(others)

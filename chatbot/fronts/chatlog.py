@@ -39,7 +39,7 @@ class ChatLog:
 
         record = {
             "chatbot": "picked" if picked else reply.kind,
-            "id": reply.id,
+            "id": reply.shown.id if reply.shown else None,
             "time": datetime.now().astimezone().isoformat(timespec="microseconds"),
             "messages": [{"role": "user", "content": mask(question[:LONGEST_QUESTION])}],
         }

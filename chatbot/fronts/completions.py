@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from chatbot.bot import Bot
-from chatbot.dialogue.conversation import Response
+from chatbot.dialogue.response import Response
 from chatbot.text.corpus import message_text
 
 MODEL = "chatbot"

@@ -2,9 +2,22 @@
 
 import sys
 from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
 
-from chatbot.dialogue.conversation import Response
+from chatbot.dialogue.response import Part, Response
+from chatbot.text.markup.styled import Style
 from chatbot.text.normalize import printable
+
+if TYPE_CHECKING:
+    from rich.text import Text
+
+STYLES: dict[Style, str] = {
+    "strong": "bold",
+    "emphasis": "italic",
+    "code": "green",
+    "address": "underline",
+    "passage": "reverse",
+}
 
 
 class Pipes:
@@ -74,20 +87,36 @@ class Terminal(Pipes):
     def _print(self, text: str, style: str = "") -> None:
         from rich.text import Text
 
-        # Wrapping would cut a long address in two, and it could not be clicked or copied.
-        for line in printable(text).split("\n"):
-            self.console.print(
-                Text(line, style), soft_wrap=any(len(word) > self.console.width for word in line.split())
-            )
+        self._print_lines(Text(printable(text), style))
+
+    def _print_lines(self, text: "Text") -> None:
+        from rich.cells import cell_len
+
+        # Wrapping would cut a long address or a command in two, and it could not be clicked or copied.
+        for line in text.split("\n", allow_blank=True):
+            is_code = any(span.style == STYLES["code"] and span.end - span.start == len(line) for span in line.spans)
+            has_long_word = any(cell_len(word) > self.console.width for word in line.plain.split())
+            self.console.print(line, soft_wrap=is_code or has_long_word)
+
+    def _print_text(self, part: Part) -> None:
+        from rich.text import Span, Text
+
+        spans = [Span(start, end, STYLES[style]) for start, end, style in part.stretches]
+        has_no_answer = part.reply and not part.reply.shown
+        self._print_lines(Text(printable(part.text), "yellow" if has_no_answer else "", spans=spans))
 
     def respond(self, response: Response) -> None:
         number = 0
         for part in response.parts:
-            if len(response.parts) > 1:
+            if part.caveat:
+                self._print(part.caveat, "yellow")
+            if part.heading:
+                self._print(f"Q: {part.heading}", "bold")
+            elif len(response.parts) > 1:
                 self._print(part.question, "bold")
-            self._print(part.text, "yellow" if part.reply and part.reply.kind != "answer" else "")
-            if part.reply and part.reply.source and (link := part.reply.source.link) and link not in part.text:
-                self._print(link, "dim")
+            self._print_text(part)
+            if part.link and part.link not in part.text:
+                self._print(part.link, "dim")
             for option in part.options:
                 self._print(f"  {(number := number + 1)}. {option}", "cyan")
             self.console.print()

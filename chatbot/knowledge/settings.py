@@ -16,6 +16,7 @@ class BotSettings:
     synonyms: list[list[str]] = field(default_factory=list)
     decline: str = "I have no answer to that."
     suggest: str = "Did you mean one of these?"
+    closest: str = "I am not sure, but this is the closest I have:"
     greeting: str = "Hello! What would you like to know?"
     thanks: str = "You're welcome."
     goodbye: str = "Goodbye!"
@@ -27,7 +28,7 @@ class BotSettings:
 
 
 NAMES = [setting.name for setting in fields(BotSettings)]
-WORDINGS = ("decline", "suggest", "greeting", "thanks", "goodbye")
+WORDINGS = ("decline", "suggest", "closest", "greeting", "thanks", "goodbye")
 ADJUSTABLE = [name for name in NAMES if name not in ("encoder", "wrong")]
 
 

@@ -7,9 +7,10 @@ import subprocess
 import sys
 import time
 
-from conftest import ROOT, command, write_csv
+from conftest import FAQ, ROOT, command, write_csv
 
 from chatbot import Bot
+from chatbot.fronts.chat import GUARDS
 
 
 class Terminal:
@@ -17,7 +18,7 @@ class Terminal:
 
     def __init__(self, arguments):
         self.master, child = pty.openpty()
-        environment = {**os.environ, "TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1"}
+        environment = {**os.environ, "TERM": "xterm", "NO_COLOR": "", "PROMPT_TOOLKIT_NO_CPR": "1"}
         self.process = subprocess.Popen(arguments, stdin=child, stdout=child, stderr=child, env=environment)
         self.seen = self.unread = ""
         os.close(child)
@@ -50,6 +51,7 @@ def test_a_transcript_through_the_real_loop(faq):
     )
     assert done.stdout.splitlines() == [
         "Hello! What would you like to know?",
+        "Q: How do I reset my password?",
         "Choose Forgot password.",
         "I have no answer to that.",
         "You're welcome.",
@@ -83,6 +85,17 @@ def test_a_terminal_has_completion_history_and_shows_text_as_text(tmp_path):
     assert not (tmp_path / "data").exists()
 
 
+def test_a_terminal_formats_an_answer_and_highlights_its_passage(tmp_path):
+    address = "https://museum.example/" + "very-long/" * 12
+    answer = f"Entry is **free** &amp; easy.\nLockers take a `two` euro coin.\nPlease see [the map]({address})."
+    terminal = Terminal(command("chat", write_csv(tmp_path / "faq.csv", [("How do I plan my visit?", answer), *FAQ])))
+    terminal.type("do the lockers take a euro coin\r", then="Q: How do I plan my visit?")
+    for shown in ("Entry is \x1b[1mfree\x1b[0m & easy.", "\x1b[7mLockers take a ", address):
+        terminal.expect(shown)
+    terminal.type("\x04")
+    assert terminal.process.wait(30) == 0 and "\x1b]8" not in terminal.seen
+
+
 def test_only_the_owner_can_recall_logged_messages(cli, bot):
     cli("chat", feed="I forgot my password\n")
     for arguments, recalled in ((["--owner"], True), ([], False)):
@@ -113,6 +126,12 @@ def test_why_shows_the_match_its_source_and_guards(cli, bot):
     assert "guard: a number or code differs" in out
 
 
+def test_why_names_a_guard_that_it_has_no_words_for(cli, bot, monkeypatch):
+    monkeypatch.delitem(GUARDS, "number")
+    bot.add("What does error 404 mean?", "Not found.")
+    assert "guard: number)" in cli("chat", feed="what does error 403 mean\n/why\n").out
+
+
 def test_a_visitors_feedback_waits_for_review(cli, bot):
     before = bot.answers()
     cli(
@@ -128,7 +147,7 @@ def test_the_owners_feedback_applies_at_once(cli, bot):
     cli(
         "chat",
         "--owner",
-        feed="I forgot my password\n1\nis there parking\n/teach Behind the shop.\nWhere is my order?\n/wrong\n",
+        feed="I forgot my password\nyes\nis there parking\n/teach Behind the shop.\nWhere is my order?\n/wrong\n",
     )
     assert bot.ask("I forgot my password").answer == "Choose Forgot password."
     assert bot.ask("Is there parking?").answer == "Behind the shop."

@@ -14,7 +14,7 @@ LONGEST_DEFINED_ADDRESS = 2000  # It is repeated at each use.
 FEWEST_BULLETS = 2  # One starred line is a footnote.
 _FENCE = re.compile(r" *+(?P<marks>`{3,}+(?!.*`)|~{3,}+(?= *+\w*+\s*$))")
 _HEADING = re.compile(r"(?P<marks>#{1,6}) ++(?P<title>\S.*)")
-_STARRED = re.compile(r"^( *+)\*(?= ++[^*\s])", re.M)
+_STARRED = re.compile(r"^( *+)\*(?= ++\*{0,3}[^*\s])", re.M)
 _ITEM = re.compile(r"\s*+(?:[-*+]|\d++[.)]) ")
 _DEFINITION = re.compile(
     r" {0,3}\[(?P<label>[^\[\]]++)\]: *+"
