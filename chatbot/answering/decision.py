@@ -9,7 +9,7 @@ from chatbot.text.normalize import exact_key
 SUGGEST_FROM = 0.15
 CLOSEST_FROM = 0.5  # The confidence at which a suggestion's answer is shown at once,
 CLOSEST_LEAD = 0.05  # if its score is this far above the next one.
-# With less likeness than this a match is plainly unrelated. The best has its confidence to speak for it as well.
+# With less likeness than this a match is plainly unrelated. The best, and any as like, get the benefit of the doubt.
 RELATED_FROM, BEST_RELATED_FROM = 0.25, 0.2
 
 
@@ -48,6 +48,7 @@ def _leads_clearly(verdict: Verdict, chance: float) -> bool:
 def decide(verdict: Verdict, caution: float, stored: Answers) -> Reply:
     if not verdict.matches:
         return Reply("decline", note=verdict.note)
+    best_likeness = _likeness(verdict.matches[0])
     candidates = [
         Candidate(
             question=match.answer.shown_for(match.position),
@@ -57,14 +58,14 @@ def decide(verdict: Verdict, caution: float, stored: Answers) -> Reply:
             guard=verdict.doubts.get(match.answer.id),
             passage=match.passage.text if match.passage and match.by_passage else None,
             telling_topic=_telling_topic(match, verdict.matches),
-            is_related=_likeness(match) >= RELATED_FROM,
+            is_related=_likeness(match) >= min(RELATED_FROM, best_likeness),
         )
         for match in verdict.matches
     ]
     chance = 1.0 if verdict.exact else confidence.confidence(verdict.evidence, verdict.is_doubted)
     if chance >= caution and not verdict.is_doubted:
         reply = stated(verdict.matches[0].answer, candidates[0].question, stored)
-    elif chance >= SUGGEST_FROM and _likeness(verdict.matches[0]) >= BEST_RELATED_FROM:
+    elif chance >= SUGGEST_FROM and best_likeness >= BEST_RELATED_FROM:
         reply = Reply("suggest", closest=candidates[0] if _leads_clearly(verdict, chance) else None)
     else:
         reply = Reply("decline")

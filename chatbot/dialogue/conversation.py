@@ -102,7 +102,8 @@ class Conversation:
     def _take(self, snapshot: Snapshot, option: Option) -> Part:
         if (answer := snapshot.store.live_answer(option.answer)) is None:
             # It is only a question to ask, or the owner has removed its answer since it was offered.
-            return self._part(snapshot, option.question, *snapshot.pipeline.replies([option.question]))
+            (reply,) = snapshot.pipeline.replies([option.question])
+            return self._part(snapshot, option.question, reply)
         part = self._part(snapshot, option.question, stated(answer, option.question, snapshot.store), headed=False)
         return replace(part, question=option.teaches, picked=True) if option.teaches else part
 
