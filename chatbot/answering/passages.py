@@ -77,6 +77,7 @@ class PassageReader:
             words_in_sentence=covered[best],
             words_in_answer=in_answer,
             words_in_question=_share(weights, asked),
+            heaviest_missing=max((w for s, w in weights.items() if s not in text.all_stems and s not in asked), default=0.0),
         )
 
     def support(self, query: Query, matches: Sequence[Match]) -> list[Match]:
