@@ -1,11 +1,12 @@
 """Step 1: read the question."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from chatbot.answering import typos
 from chatbot.answering.wording import Wording
+from chatbot.encoders.vocabulary import Vocabulary
 from chatbot.index.index import Index
 from chatbot.index.matcher import Features
 from chatbot.index.segment import LONGEST_QUESTION
@@ -20,6 +21,8 @@ class Query:
     features: Features
     foreignness: float
     spelling_share: float
+    vocabulary: Vocabulary
+    doubtful_mends: Mapping[str, str] = field(default_factory=dict)  # What was typed, by the word put in its place.
 
     @cached_property
     def key(self) -> str:
@@ -38,14 +41,17 @@ class QueryReader:
     def __init__(self, index: Index, clean: Cleaner) -> None:
         self.index, self.clean = index, clean
 
-    def _understood(self, raw: str) -> str:
-        return typos.mend(self.clean(raw), self.index, self.clean.usual) if len(raw) <= LONGEST_QUESTION else ""
+    def _understood(self, raw: str) -> typos.Mended:
+        if len(raw) > LONGEST_QUESTION:
+            return typos.Mended("", {})
+        return typos.mend(self.clean(raw), raw, self.index, self.clean.usual)
 
     def read(self, questions: Sequence[str]) -> list[Query]:
         matcher, typed = self.index.matcher, list(map(printable, questions))
-        texts = list(map(self._understood, typed))
-        features, queries = matcher.features(texts), []
-        for at, (raw, text) in enumerate(zip(typed, texts, strict=True)):
+        understood = list(map(self._understood, typed))
+        features, queries = matcher.features([mended.text for mended in understood]), []
+        for at, (raw, (text, doubtful)) in enumerate(zip(typed, understood, strict=True)):
             foreignness = matcher.foreignness_of(text, features[at])
-            queries.append(Query(raw, text, features[at], foreignness, matcher.spelling_share(foreignness)))
+            share = matcher.spelling_share(foreignness)
+            queries.append(Query(raw, text, features[at], foreignness, share, matcher.encoder.vocabulary, doubtful))
         return queries

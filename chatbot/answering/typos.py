@@ -1,7 +1,9 @@
 """Mend typos with the words of the stored questions."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
+from chatbot.answering import spelling
 from chatbot.index.index import Index
 from chatbot.index.sketches import FIRST_DENSE_SCRIPT
 from chatbot.text import english
@@ -11,6 +13,17 @@ MOST_MENDED = 4
 SHORTEST, LONGEST = 3, 24
 SHORTEST_FOREIGN = 7  # Without a word list for the language, only a long word is safe to call misspelt.
 SHORTEST_MISTYPED = 5  # With one letter changed, a shorter word is too many other words.
+
+
+class Mended(NamedTuple):
+    text: str
+    doubtful: dict[str, str]  # What was typed, and may have been meant, by the word put in its place.
+
+
+class _Choice(NamedTuple):
+    is_sure: bool
+    frequency: int
+    word: str
 
 
 def _neighbours(word: str) -> list[str]:
@@ -32,15 +45,31 @@ def _may_be_misspelt(word: str, shortest: int) -> bool:
     return shortest <= len(word) <= LONGEST and english.rank(word) is None and is_spelt
 
 
-def mend(text: str, index: Index, synonyms: Mapping[str, str]) -> str:
-    """Replace words that are neither English nor the bot's with a word of the bot's that is one slip away."""
+def _best_mend(word: str, is_capitalised: bool, index: Index, synonyms: Mapping[str, str]) -> _Choice | None:
+    neighbours = _neighbours(word)
+    usual = [synonyms.get(neighbour, neighbour) for neighbour in neighbours]
+    counts = index.frequency(usual)
+    choices = (
+        _Choice(spelling.is_typo(word, neighbours[at], is_capitalised), counts[at], usual[at])
+        for at in counts.nonzero()[0]
+    )
+    return max(choices, key=lambda choice: (choice.is_sure, choice.frequency), default=None)
+
+
+def mend(text: str, raw: str, index: Index, synonyms: Mapping[str, str]) -> Mended:
+    """Replace words that are neither English nor the bot's with a word of the bot's that is one slip away.
+
+    `text` is `raw`, cleaned.
+    """
     found, shortest = text.split(), SHORTEST_FOREIGN if index.matcher.is_foreign else SHORTEST
     if not (odd := [word for word in found if _may_be_misspelt(word, shortest)]):
-        return text
+        return Mended(text, {})
     unknown = [word for word, count in zip(odd, index.frequency(odd), strict=True) if not count]
-    mended = {}
+    capitalised = frozenset() if index.matcher.is_foreign else spelling.capitalised(raw)
+    mended, doubtful = {}, {}
     for word in unknown[:MOST_MENDED]:
-        neighbours = [synonyms.get(neighbour, neighbour) for neighbour in _neighbours(word)]
-        if (counts := index.frequency(neighbours)).any():
-            mended[word] = neighbours[counts.argmax()]
-    return " ".join(mended.get(word, word) for word in found)
+        if choice := _best_mend(word, word in capitalised, index, synonyms):
+            mended[word] = choice.word
+            if not choice.is_sure:
+                doubtful[choice.word] = word
+    return Mended(" ".join(mended.get(word, word) for word in found), doubtful)

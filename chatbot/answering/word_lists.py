@@ -40,7 +40,8 @@ WISHING_IN_GERMAN = _set("will mochte")
 # Skipped on the way from a negator to what it negates.
 FILLERS = _set("yet even ever really able longer already actually always currently seem seems 能 会 可 以")
 HELP_SEEKING = _set("how where when why what which help wie wo wann warum 怎 何 什 哪")
-ALIKE = {"got": "receiv", "get": "receiv", "gett": "receiv", "gotten": "receiv", "paid": "pay", "sent": "send"}
+# By stem.
+ALIKE = {"got": "receiv", "get": "receiv", "gotten": "receiv", "paid": "pay", "sent": "send"}
 
 # The kind of thing that a question asks for.
 SOUGHT = re.compile(
@@ -89,11 +90,7 @@ OPPOSITES = [
         ("include", "exclude"),
     )
 ]
+# These have the stem of a listed opposite, and another meaning.
+NO_POLES = _set("important importance active activity activities publication publications acceptable creative creator")
 ON_AND_OFF = 0  # Its place in OPPOSITES.
 REVERSING_PREFIXES = ("un", "dis", "de", "non")
-
-_SMALL = "two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen".split()
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
-NUMBER_WORDS = {word: str(n) for n, word in enumerate(_SMALL, 2)} | {word: f"{n}0" for n, word in enumerate(_TENS, 2)}
-HAN_DIGITS = {**dict(zip("零一二三四五六七八九", range(10), strict=True)), "两": 2, "兩": 2, "〇": 0}
-HAN_UNITS = {"十": 10, "百": 100, "千": 1000}

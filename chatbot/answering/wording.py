@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from chatbot.answering import word_lists
+from chatbot.answering import numerals, word_lists
 from chatbot.text import english
 from chatbot.text.english import FUNCTION_WEIGHT
 from chatbot.text.normalize import UNSPACED, is_unspaced
@@ -15,7 +15,6 @@ DIGITS = re.compile(r"\d+")
 LONGEST_UNSTEMMED = 5  # A listed opposite this short must match whole: "open" is not "opening".
 DENIAL_REACH = 6  # Words from a negator to what it negates.
 PARTICLE_REACH, SWITCH_PARTICLE_REACH = 2, 7  # "Log me out", but "turn the alerts for my account off".
-_HAN_NUMERALS = "".join([*word_lists.HAN_DIGITS, *word_lists.HAN_UNITS])
 _UNSPACED_OPPOSITES = sorted(
     (word for pair in word_lists.OPPOSITES for side in pair for word in side if is_unspaced(word)),
     key=len,
@@ -23,7 +22,7 @@ _UNSPACED_OPPOSITES = sorted(
 )
 # Unspaced text is read by the character, apart from numerals and listed words. "能不能" asks; it does not deny.
 _TOKEN = re.compile(
-    rf"(?P<asked>[{UNSPACED}])[不没沒](?P=asked)|[{_HAN_NUMERALS}]+|{'|'.join(_UNSPACED_OPPOSITES)}|失败"
+    rf"(?P<asked>[{UNSPACED}])[不没沒](?P=asked)|[{numerals.HAN}]+|{'|'.join(_UNSPACED_OPPOSITES)}|失败"
     rf"|[{UNSPACED}]|[^\s{UNSPACED}]+"
 )
 
@@ -72,29 +71,23 @@ def _poles() -> dict[str, list[Pole]]:
 _POLES = _poles()
 
 
-def _han_number(numeral: str) -> str:
-    if word_lists.HAN_UNITS.keys().isdisjoint(numeral):
-        return "".join(str(word_lists.HAN_DIGITS[digit]) for digit in numeral)
-    total = digit = 0
-    for character in numeral:
-        if character in word_lists.HAN_UNITS:
-            total += (digit or 1) * word_lists.HAN_UNITS[character]
-            digit = 0
-        else:
-            digit = word_lists.HAN_DIGITS[character]
-    return str(total + digit)
+def _poles_of(word: str, stem: str) -> list[Pole]:
+    if word in word_lists.NO_POLES:
+        return []
+    return _POLES.get(word) or _POLES.get(stem) or []
 
 
 def _in_digits(token: str) -> str:
-    if token[0] in _HAN_NUMERALS and token != "一":  # A lone "一" is mostly an article.
-        return _han_number(token)
-    return word_lists.NUMBER_WORDS.get(token, token)
+    if token in numerals.SELDOM_NUMBERS:
+        return token
+    if token[0] in numerals.HAN:
+        return numerals.han_number(token)
+    return str(numerals.CARDINALS.get(token, token))
 
 
 def _tokens(text: str) -> list[str]:
-    if text.isascii():
-        return [word_lists.NUMBER_WORDS.get(word, word) for word in text.split()]
-    return [_in_digits(match["asked"] or match[0]) for match in _TOKEN.finditer(text)]
+    found = text.split() if text.isascii() else [match["asked"] or match[0] for match in _TOKEN.finditer(text)]
+    return list(map(_in_digits, found))
 
 
 @lru_cache(maxsize=1 << 14)
@@ -104,12 +97,12 @@ def _word(word: str) -> _Word:
     weight = FUNCTION_WEIGHT if word in word_lists.OTHER_FUNCTION_WORDS else english.weight(word)
     is_code = bool(DIGITS.search(word)) or word.endswith(("+", "#"))
     is_name = not is_code and weight > FUNCTION_WEIGHT and (english.is_name(word) or english.is_name(bare))
-    poles = _POLES.get(word) or _POLES.get(stem) or _POLES.get(stem + "e") or []
-    return _Word(word_lists.ALIKE.get(stem, stem), weight, is_code, is_name, poles)
+    return _Word(word_lists.ALIKE.get(stem, stem), weight, is_code, is_name, _poles_of(word, stem))
 
 
 class Wording:
     def __init__(self, text: str) -> None:
+        self.text = text
         self.words = _tokens(text)[:MOST_WORDS] or ["?"]
         self.word_set = set(self.words)
         read = list(map(_word, self.words))

@@ -17,7 +17,7 @@ FOUND, RELEVANT = 0.7, 0.3
 PARAPHRASE = 0.72
 LEAD = 0.02  # Over the next best answer.
 COMPARED_CHARACTERS = 1500
-CONTRADICTIONS = ("negation", "opposite", "swap", "name")
+CONTRADICTIONS = ("negation", "opposite", "swap", "name", "look-alike")
 
 
 class Given(NamedTuple):

@@ -1,7 +1,10 @@
 """The commonest English words: which are real, which carry meaning and which are names."""
 
 import math
+import threading
 from functools import cache
+
+import Stemmer
 
 from chatbot.files import PRETRAINED
 
@@ -15,6 +18,10 @@ FUNCTION_WORDS = frozenset(
     there's these they this those to u ur us very was wasn't we were what what's whats when where where's
     which who why will with won't would you you're your yours""".split()
 )
+_INFLECTIONS = {"s": [""], "es": [""], "ies": ["y"], "ied": ["y"], "ed": ["", "e"], "ing": ["", "e"], "'s": [""]}
+_SHORTEST_BASE = 3
+_SNOWBALL = Stemmer.Stemmer("english")
+_SNOWBALL_LOCK = threading.Lock()  # A stemmer has state, and a server has threads.
 
 
 @cache
@@ -42,9 +49,18 @@ def weight(word: str) -> float:
 
 
 def stem(word: str) -> str:
-    """Crude, but the same for most forms of a word."""
-    for ending in ("ing", "ies", "ied", "ed", "es", "'s", "s", "e", "y"):
-        if word.endswith(ending) and len(word) - len(ending) >= 3:
-            word = word[: -len(ending)]
-            break
-    return word[:-1][:6] if len(word) > 3 and word[-1] == word[-2] else word[:6]
+    """Snowball's. It also joins some different words, such as "customs" and "customer"."""
+    with _SNOWBALL_LOCK:
+        return _SNOWBALL.stemWord(word)
+
+
+def bases(word: str) -> set[str]:
+    """The word, and what it may be a plural, a possessive or a tense of. Not all of these are words."""
+    found = {word}
+    for ending, replacements in _INFLECTIONS.items():
+        root = word.removesuffix(ending)
+        if root != word and len(root) >= _SHORTEST_BASE:
+            found.update(root + replacement for replacement in replacements)
+            if root[-1] == root[-2]:
+                found.add(root[:-1])
+    return found

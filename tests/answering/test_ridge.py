@@ -6,6 +6,7 @@ import pytest
 from chatbot.answering import ridge
 from chatbot.answering.match import AnswerList
 from chatbot.answering.query import Query
+from chatbot.encoders import load_encoder
 from chatbot.encoders.geometry import unit
 from chatbot.index.index import Pool
 from chatbot.index.matcher import Features
@@ -34,7 +35,9 @@ def test_the_local_ridge_scores_as_a_classifier_trained_on_the_candidates(size):
     stored, asked, labels = features[:size], features[size], random.integers(1, 9, size)
     pool = Pool(labels, np.zeros(size, int), labels, np.ones(size, int), np.zeros(size, bool), stored)
     answers = AnswerList(Answer(label, "", [""]) for label in labels.tolist())
-    matches = ridge.rank(Query("q", "q", asked, 0, SPELLING_SHARE), pool, answers).matches
+    matches = ridge.rank(
+        Query("q", "q", asked, 0, SPELLING_SHARE, load_encoder("sgns").vocabulary), pool, answers
+    ).matches
     expected = sorted(
         plain_scores([stored[at] for at in range(size)], labels, asked).items(), key=lambda pair: -pair[1]
     )

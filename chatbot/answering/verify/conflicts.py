@@ -1,11 +1,10 @@
-"""Checks for what vectors blur: numbers and codes, names, negation, opposites and direction."""
+"""Checks for what vectors blur: negation, opposites and direction."""
 
-from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 
 from chatbot.answering import word_lists
 from chatbot.answering.alignment import Comparison
-from chatbot.answering.wording import DIGITS, Wording
+from chatbot.answering.wording import Wording
 from chatbot.text import english
 from chatbot.text.english import FUNCTION_WEIGHT
 from chatbot.text.normalize import is_unspaced
@@ -63,32 +62,9 @@ def _contradiction(asked: Wording, stored: Wording) -> str | None:
     return "direction" if _crosses(asked, stored) else None
 
 
-def _same_code(one: str, other: str) -> bool:
-    """The code "x200" is "x 200" and "5th" is "5", but "x200" is not "z200"."""
-    return one == other or ((one.isdigit() or other.isdigit()) and DIGITS.findall(one) == DIGITS.findall(other))
-
-
-def _most_have(marks: Iterable[str], phrasings: Sequence[Wording]) -> bool:
-    """A code or name matters if most phrasings have it; where they vary, any will do."""
-    return any(2 * sum(mark in phrasing.weights for phrasing in phrasings) > len(phrasings) for mark in marks)
-
-
-def _new(marks: Iterable[str], phrasings: Sequence[Wording]) -> set[str]:
-    codes = {code for phrasing in phrasings for code in phrasing.codes}
-    unseen = (mark for mark in marks if not any(mark in phrasing.weights for phrasing in phrasings))
-    return {mark for mark in unseen if not any(_same_code(mark, code) for code in codes)}
-
-
 def conflict(comparison: Comparison) -> str | None:
     """The check that the question fails against an answer's phrasings, if any."""
     asked, closest, phrasings = comparison.asked, comparison.closest, comparison.phrasings
-    if asked.codes:
-        lacking = [code for code in closest.codes if not any(_same_code(code, own) for own in asked.codes)]
-        if _most_have(lacking, phrasings) and _new(asked.codes, phrasings):
-            return "number"
-    lacks_a_name = asked.names and _most_have(closest.names - asked.weights.keys(), phrasings)
-    if lacks_a_name and _new(asked.names, phrasings) - comparison.answer.weights.keys():
-        return "name"
     if contradiction := _contradiction(asked, closest):
         # It takes over a quarter of the phrasings: if nearly all are worded the question's way, the answer covers it.
         against = sum(_contradiction(asked, phrasing) is not None for phrasing in phrasings)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from chatbot.answering.alignment import Comparison
 from chatbot.answering.query import Query
-from chatbot.answering.verify import Verified, conflicts
+from chatbot.answering.verify import Verified, conflicts, literals
 from chatbot.index.language import MOSTLY_FOREIGN
 
 CHECKED = 3
@@ -17,7 +17,17 @@ def _are_twins(one: Comparison, other: Comparison) -> bool:
     return min(one.closest.share_in([other.closest]), other.closest.share_in([one.closest])) >= TWIN_OVERLAP
 
 
-def _may_step_in(passed: Comparison, doubted: Comparison) -> bool:
+def _has_a_third_thing(passed: Comparison, doubted: Comparison) -> bool:
+    """Asked about one drug and doubted for a second, the question about a third is no better."""
+    asked, twin = passed.asked, passed.closest
+    covers_more = asked.share_in([twin]) > asked.share_in([doubted.closest])
+    stems = (twin.stems[at] for at in twin.content())
+    return not covers_more and any(stem not in asked.weights and stem not in doubted.closest.weights for stem in stems)
+
+
+def _may_step_in(passed: Comparison, doubted: Comparison, doubt: str) -> bool:
+    if doubt in literals.CHECKS and _has_a_third_thing(passed, doubted):
+        return False
     asked = passed.asked
     covers_as_much = asked.share_in([passed.closest]) >= asked.share_in([doubted.closest]) - TWIN_SHORTFALL
     return _are_twins(doubted, passed) and covers_as_much
@@ -33,14 +43,14 @@ class Guards:
     def verify(self, query: Query, ranking: Sequence[Comparison]) -> Verified:
         doubts, passed = dict[int, str](), list[Comparison]()
         for comparison in ranking[:CHECKED]:
-            if conflict := conflicts.conflict(comparison):
+            if conflict := literals.conflict(query, comparison) or conflicts.conflict(comparison):
                 doubts[comparison.match.answer.id] = conflict
             else:
                 passed.append(comparison)
             if len(passed) == 2:  # A winner and its rival.
                 break
         best = ranking[0]
-        if passed and passed[0] is not best and _may_step_in(passed[0], best):
+        if passed and passed[0] is not best and _may_step_in(passed[0], best, doubts[best.match.answer.id]):
             best = passed[0]
         others = [comparison for comparison in ranking if comparison is not best]
         rivals = others
