@@ -26,7 +26,6 @@ HELP = {
 GUARDS = {
     "number": "a number or code differs",
     "name": "a name differs",
-    "look-alike": "two words only look alike",
     "negation": "one denies what the other says",
     "opposite": "they ask for opposite things",
     "subject": "they share little but their subject",

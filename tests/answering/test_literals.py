@@ -38,6 +38,7 @@ OTHER_NUMBERS = """
     Does it work at -20 C? / does it work at 20 C
     Does it work at 20 degrees? / does it work at minus twenty degrees
     Is 2.5 ml enough? / is 25 ml enough
+    Is 5 ml enough? / is .5 ml enough
     Is 2,5 ml enough? / is 5,2 ml enough
     Can I send 1,500 euros? / can I send 1.5 euros
     Is 5 mg too much? / is 5 g too much
@@ -86,6 +87,7 @@ LOOK_ALIKES = """
     What causes hyperglycemia? / what causes hypoglycemia
     What does lactose do? / what does lactase do
     Where is the office of Anna Halvorsen? / Where is the office of Anna Halvorson?
+    Is Dr Marten in today? / Is Dr Martin in today?
     Do you deliver to Austria? / do you deliver to australia
     How do I connect to the intranet? / how do I connect to the internet
     Where do I find the customs number? / where do I find the customer number
@@ -95,6 +97,7 @@ HARMLESS = """
     Can I bring one guest? / can I bring 1 guest
     Is 2.5 ml enough? / is 2,50ml enough
     Can I send 1,500 euros? / can I send one thousand five hundred euros
+    Is 0.5 ml enough? / is .5 ml enough
     Can I send $2,000? / can I send 2k
     Is the third lesson free? / is the 3rd lesson free
     Does it work at -20 C? / does it work at minus 20 C

@@ -38,7 +38,9 @@ def _in_answer(text: str) -> list[Figure]:
 
 def _left_by_cleaning(figures: Sequence[Figure], wording: Wording) -> list[Figure]:
     """Not those in polite padding, or in a term that has a synonym."""
-    return [figure for figure in figures if all(word in wording.text for word in words(figure.written))]
+    return [
+        figure for figure in figures if all(word in wording.text for word in words(figure.written.removeprefix("0.")))
+    ]
 
 
 def _same_value(one: Figure, other: Figure) -> bool:

@@ -19,6 +19,7 @@ _TOKEN = re.compile(
     r"|(?P<mark>[<>]=?|\S)",
     re.IGNORECASE,
 )
+_BARE_POINT = re.compile(r"(?<![^\s($-])\.(?=\d)")  # As in ".5".
 _PLAIN_MARKS = str.maketrans("−–‑‘’´⁄", "---'''/")
 
 
@@ -42,7 +43,7 @@ class Tokens:
         text = raw if raw.isascii() else unicodedata.normalize("NFKC", raw).translate(_PLAIN_MARKS)
         self.found: list[Token] = []
         end = None
-        for match in _TOKEN.finditer(text):
+        for match in _TOKEN.finditer(_BARE_POINT.sub("0.", text)):
             written = match[0]
             self.found.append(
                 Token(match.lastgroup or "", fold(written), written.lower() != written, match.start() == end)

@@ -14,7 +14,7 @@ _AMERICAN = {"our": "or", "[ao]e": "e", r"re\b": "er", "z": "s", r"ence\b": "ens
 _SOUNDS = {"ph": "f", "[ckqxz]": "s", "(?<=.)[aeiouyh]": "", r"(.)\1+": r"\1"}
 _ENDING = re.compile(
     r"(?:[aeiy]|al|ar|er|or|ed|ic|ical|[ae]?nt|[ae]?nc[ey]|[ai]ble|ous|(?:at|t|s)?(?:ion|ive|ory)|ing|ment|i?ness|ity"
-    r"|ly|ally|ful|ism|ist|ish|ese|i?an|i[sz]e|i[sz]ation|ated?|ary|ia|sis|tic)?s?"
+    r"|ly|ally|ful|ism|ist|ish|ese|i?an|i[sz]e|i[sz]ation|ated?|ary|sis|tic)?s?"
 )
 _GRAMMATICAL_PREFIXES = frozenset("re un de dis non pre mis in im".split())
 
@@ -34,7 +34,7 @@ def _is_misspelling(odd: str, word: str) -> bool:
     if english.rank(odd) is not None:
         return False
     if spelling.slip(odd, word):
-        return spelling.is_typo(odd, word)
+        return spelling.is_typo(odd, word, is_capitalised=english.is_name(word))
     return not spelling.is_rare(word) or bool(_sounds(odd) & _sounds(word))
 
 
