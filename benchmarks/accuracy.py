@@ -68,10 +68,12 @@ def cosines(peer: str) -> Callable[[list[str], list[str]], np.ndarray]:
     return lambda asked, stored: embedded(peer, tuple(asked)) @ embedded(peer, tuple(stored)).T
 
 
-def chatbot(encoder: object) -> Callable[[Path, str], Replies]:
+def chatbot(encoder: object, second_opinion: bool = False) -> Callable[[Path, str], Replies]:
     def system(data: Path, name: str) -> Replies:
         with tempfile.TemporaryDirectory() as bot:
             run("load", data / "qa" / name / "db.csv", "--bot", bot, "--encoder", encoder)
+            if second_opinion:
+                run("config", "second-opinion", "on", "--bot", bot)
             lines = "\n".join(squeeze(case.question) for case in cases(data, name, "test"))
             replies = list(map(json.loads, run("ask", "--json", "--bot", bot, feed=lines).rstrip("\n").split("\n")))
         firsts = [reply["candidates"][0]["answer"] if reply["candidates"] else None for reply in replies]
@@ -118,12 +120,13 @@ def main() -> None:
         "systems", nargs="*", default=default, help=f"{', '.join(peers)}, untrained-NAME or an encoder"
     )
     arguments.add_argument("--sets", nargs="+", default=SUITE, help=f"such as {' '.join(OTHER_LANGUAGES)}")
+    arguments.add_argument("--second-opinion", action="store_true", help="turn it on for our bots")
     options = arguments.parse_args()
     header("", "Top-1", "Right at 90", "Answered right", "Out of scope answered", *options.sets)
     with tempfile.TemporaryDirectory() as folder:
         for title in options.systems:
             encoder = untrained(title.partition("-")[2], Path(folder)) if title.startswith("untrained-") else title
-            system = peers.get(title) or chatbot(encoder)
+            system = peers.get(title) or chatbot(encoder, options.second_opinion)
             found = {name: figures(options.data, name, system(options.data, name)) for name in options.sets}
             scoped = [found[name][2:] for name in found if name in OUT_OF_SCOPE]
             means = np.mean([values[:2] for values in found.values()], axis=0)

@@ -27,7 +27,10 @@ for question in sys.stdin:
 
 
 def main() -> None:
-    data = parser(__doc__).parse_args().data
+    arguments = parser(__doc__)
+    arguments.add_argument("--second-opinion", action="store_true", help="turn it on for our bots")
+    options = arguments.parse_args()
+    data = options.data
     stored = [case.question for case in cases(data, "quora", "db")] + titles(data, STORED - 5000)
     asked = [case.question for case in cases(data, "quora", "test")][:: 3000 // ASKED]
     with tempfile.TemporaryDirectory() as folder:
@@ -45,6 +48,8 @@ def main() -> None:
         ask: dict[str, Callable] = {"MiniLM": lambda question: index.get_nns_by_vector(model.encode(question), 5)}
         for name in SHIPPED:
             run("load", file, "--bot", work / name, "--encoder", name)
+            if options.second_opinion:
+                run("config", "second-opinion", "on", "--bot", work / name)
             encoder = load_encoder(name)
             with Timer() as timer:
                 encoder.encode(stored)

@@ -58,10 +58,13 @@ class Bot:
         encoder: Pathlike | None = None,
         question_column: str | None = None,
         answer_column: str | None = None,
+        second_opinion: bool = False,
     ) -> Self:
-        """A bot in memory, loaded from files. Nothing is stored."""
+        """A bot in memory, loaded from files. Nothing is stored. For `second_opinion`, see `configure`."""
         bot = cls.in_memory()
         bot.load(*files, encoder=encoder, question_column=question_column, answer_column=answer_column)
+        if second_opinion:
+            bot.configure(second_opinion=second_opinion)
         return bot
 
     @property
@@ -205,8 +208,15 @@ class Bot:
             return settings.BotSettings.read(store)
 
     def configure(self, **values: Any) -> None:
-        """Set `caution`, `synonyms`, or the wording of `decline`, `suggest`, `greeting`, `thanks` or `goodbye`."""
+        """Set `caution`, `synonyms`, or the wording of `decline`, `suggest`, `greeting`, `thanks` or `goodbye`.
+
+        `second_opinion=True` first downloads and converts its two models, unless this machine has them.
+        """
         parsed = settings.parse_all(values)
+        if parsed.get("second_opinion"):
+            from chatbot.answering.verify import second_models
+
+            second_models.install()
         with self._engine.changing("set") as (edit, change):
             change.summary = settings.write(edit.store, parsed)
 

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -23,6 +24,7 @@ from chatbot.knowledge.settings import BotSettings
 from chatbot.knowledge.store import Store
 
 if TYPE_CHECKING:
+    from chatbot.answering.verify.second_opinion import SecondOpinion
     from chatbot.knowledge.purging import PurgeReport
     from chatbot.knowledge.quoting import Quotes
 
@@ -97,8 +99,17 @@ class Engine:
         encoder = self.encoders.current(store)
         if stored := open_index(store, encoder, self._index):
             self._index = stored
-            return Pipeline(store, stored.index, BotSettings.read(store))
-        return Pipeline(store, index_in_memory(store, encoder), BotSettings.read(store)) if in_memory else None
+        elif not in_memory:
+            return None
+        index, settings = stored.index if stored else index_in_memory(store, encoder), BotSettings.read(store)
+        return Pipeline(store, index, settings, self._second_opinion if settings.second_opinion else None)
+
+    @cached_property
+    def _second_opinion(self) -> "SecondOpinion":
+        """It outlives each pipeline, so that an edit loses none of its vectors."""
+        from chatbot.answering.verify.second_opinion import SecondOpinion
+
+        return SecondOpinion()
 
     def _refresh(self, store: Store, in_memory: bool) -> Pipeline | None:
         revision = store.revision()

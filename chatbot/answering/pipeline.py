@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from chatbot.answering import confidence, ridge
 from chatbot.answering.alignment import Aligner
@@ -24,6 +24,9 @@ from chatbot.knowledge.entry import Answer
 from chatbot.knowledge.settings import BotSettings
 from chatbot.text.cleaning import Cleaner
 
+if TYPE_CHECKING:
+    from chatbot.answering.verify.second_opinion import SecondOpinion
+
 BATCH = 256
 CACHED_WORDINGS = 4096
 
@@ -31,8 +34,10 @@ CACHED_WORDINGS = 4096
 class Pipeline:
     """Answers from one state of a bot. Over a store, use it inside the transaction that its index belongs to."""
 
-    def __init__(self, stored: Answers, index: Index, settings: BotSettings) -> None:
-        self.stored, self.index, self.settings = stored, index, settings
+    def __init__(
+        self, stored: Answers, index: Index, settings: BotSettings, second_opinion: "SecondOpinion | None" = None
+    ) -> None:
+        self.stored, self.index, self.settings, self.second_opinion = stored, index, settings, second_opinion
         self.encoder = index.matcher.encoder
         self.clean = clean = Cleaner(settings.synonyms)
         self.wording = lru_cache(CACHED_WORDINGS)(lambda text: Wording(clean(text[:LONGEST_QUESTION])))
@@ -57,14 +62,22 @@ class Pipeline:
     def verdicts(
         self, questions: Sequence[str], topic: str | None = None, left_out: Sequence[LeftOut] = ()
     ) -> Iterator[Verdict]:
+        if self.second_opinion:
+            self.second_opinion.models()  # A fault shows whatever is asked.
         for start in range(0, len(questions), BATCH):
             queries = self.reader.read(questions[start : start + BATCH])
             candidates = find_candidates(self.index, queries, topic, left_out[start : start + BATCH])
             yield from map(self._judge, queries, candidates)
 
+    def _rank(self, query: Query, candidates: Candidates, most: int) -> ridge.Ranked:
+        ranked, typical = ridge.rank(query, candidates.pool, self.stored, most)
+        return ridge.Ranked(self.passages.support(query, ranked)[:most], typical)
+
     def _judge(self, query: Query, candidates: Candidates) -> Verdict:
-        ranked, typical = ridge.rank(query, candidates.pool, self.stored)
-        ranked = self.passages.support(query, ranked)[:MOST_MATCHES]
+        second = self.second_opinion
+        ranked, typical = self._rank(query, candidates, second.most_matches if second else MOST_MATCHES)
+        if second and not second.understands(query, ranked, self.clean):
+            second, (ranked, typical) = None, self._rank(query, candidates, MOST_MATCHES)
         typed = self._typed_again(candidates)
         ruled_out = self.corrections.ruled_out(query, typed, ranked)
         typed, ranked = ([match for match in found if match not in ruled_out] for found in (typed, ranked))
@@ -75,9 +88,12 @@ class Pipeline:
         if not ranked:
             return Verdict()
 
-        verified = self.verifier.verify(query, self.aligner.rerank(query, ranked))
+        ranking = self.aligner.rerank(query, ranked)
+        verified = self.verifier.verify(query, second.reorder(query, ranking, self.clean) if second else ranking)
         matches = [comparison.match for comparison in verified.ranking]
         evidence = confidence.evidence(query, verified, typical, self.index.base.groups)
+        if second:
+            evidence |= second.evidence(query, verified, self.clean)
         if self.corrections.bearing(query, matches[0]):
             verified.doubts.setdefault(matches[0].answer.id, "marked")
         runner_up = self.corrections.is_runner_up(matches[0], ruled_out)

@@ -34,7 +34,7 @@ def ridge_weights(among: np.ndarray, to_query: np.ndarray) -> np.ndarray:
     return np.linalg.solve(kernel, _kernel(to_query))
 
 
-def rank(query: Query, pool: Pool, stored: Answers) -> Ranked:
+def rank(query: Query, pool: Pool, stored: Answers, most: int = MOST_MATCHES) -> Ranked:
     if not query.text or not len(pool):
         return Ranked([], 0.0)
     likeness = pool.features.likeness(query.features, query.spelling_share)
@@ -47,7 +47,7 @@ def rank(query: Query, pool: Pool, stored: Answers) -> Ranked:
 
     closest_phrasings = np.flatnonzero(same_answer.argmax(axis=1) == np.arange(len(kept)))
     best = closest_phrasings[(-scores[closest_phrasings]).argsort(kind="stable")]
-    best = best[(np.arange(len(best)) < MOST_MATCHES) | (same_answer[best] @ pool.has_passage[kept])]
+    best = best[(np.arange(len(best)) < most) | (same_answer[best] @ pool.has_passage[kept])]
     np.fill_diagonal(among, 0)
     to_own = among[best] * same_answer[best]
     crowding, cohesion = (among[best] - to_own).max(axis=1), to_own.max(axis=1)

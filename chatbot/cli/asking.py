@@ -13,6 +13,7 @@ from chatbot.cli.common import (
     EncoderOption,
     JsonOption,
     TopicOption,
+    announce_second_opinion,
     bot_folder,
     data_folder,
     known_topic,
@@ -36,6 +37,9 @@ def chat(
     files: Annotated[list[Path] | None, typer.Argument(help="QA files to chat over. Nothing is stored.")] = None,
     bot: BotOption = None,
     encoder: EncoderOption = None,
+    second_opinion: Annotated[
+        bool, typer.Option("--second-opinion", help="With files: check matches with two larger, downloaded models.")
+    ] = False,
     topic: TopicOption = None,
     owner: Annotated[bool, typer.Option("--owner", help="Apply /good, /wrong and /teach at once.")] = False,
     log: Annotated[bool, typer.Option(envvar="CHATBOT_LOG", help="Keep a private log of a stored bot's chats.")] = True,
@@ -64,9 +68,14 @@ def chat(
                 )
         for note in report.notes:
             notice(note)
+        if second_opinion:
+            announce_second_opinion()
+            memory.configure(second_opinion=True)
         return Chat(memory, owner=True, topic=known_topic(memory, topic)).run()
     if encoder:
         raise ChatbotError("--encoder goes with files; `chatbot retrain --encoder` changes a stored bot's")
+    if second_opinion:
+        raise ChatbotError("--second-opinion goes with files; for a stored bot, run `chatbot config second-opinion on`")
     with opened(bot) as stored:
         return Chat(
             stored, owner, known_topic(stored, topic), ChatLog.of(bot_folder(bot), data_folder()) if log else None

@@ -66,6 +66,14 @@ def opened(option: Path | None, create: bool = False) -> Iterator["Bot"]:
             yield bot
 
 
+def announce_second_opinion() -> None:
+    """Say what turning it on is about to fetch, if anything."""
+    from chatbot.answering.verify.second_models import installation_notice
+
+    if text := installation_notice():
+        notice(text)
+
+
 def known_topic(bot: "Bot", topic: str | None) -> str | None:
     if topic is None:
         return None

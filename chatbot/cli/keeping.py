@@ -11,6 +11,7 @@ from chatbot.cli.common import (
     BotOption,
     JsonOption,
     TopicOption,
+    announce_second_opinion,
     bot_folder,
     data_folder,
     known_topic,
@@ -20,7 +21,7 @@ from chatbot.cli.common import (
     show,
     show_json,
 )
-from chatbot.errors import ChatbotError
+from chatbot.errors import ChatbotError, SecondOpinionError
 
 if TYPE_CHECKING:
     from chatbot.knowledge.entry import Answer
@@ -85,7 +86,11 @@ def add(
     with opened(bot, create=True) as stored:
         number = stored.add([question, *(also or [])], answer, topic=topic, link=link, follow_ups=follow_up or [])
         show(f"Stored as answer {number}.")
-        if (given := stored.ask(question)).answer not in (None, answer.strip()):
+        try:
+            given = stored.ask(question)
+        except SecondOpinionError as error:
+            return notice(f"warning: {error}")
+        if given.answer not in (None, answer.strip()):
             notice(
                 f"Answer {given.id} has this question too, and is the one given; `chatbot edit {given.id}` changes it."
             )
@@ -156,20 +161,28 @@ def undo(bot: BotOption = None) -> None:
         show(f"Undid: {stored.undo().summary}")
 
 
+def _as_typed(setting: object) -> object:
+    if isinstance(setting, bool):
+        return "on" if setting else "off"
+    return "; ".join(map(", ".join, setting)) if isinstance(setting, list) else setting
+
+
 def config(
     name: Annotated[
-        str | None, typer.Argument(help="caution, synonyms, decline, suggest, greeting, thanks or goodbye.")
+        str | None, typer.Argument(help="caution, second-opinion, synonyms, decline, suggest, greeting, thanks or goodbye.")
     ] = None,
     value: Annotated[str | None, typer.Argument(help="With none, the setting is shown.")] = None,
     bot: BotOption = None,
 ) -> None:
     """Show or change the bot's settings."""
-    from chatbot.knowledge.settings import ADJUSTABLE
+    from chatbot.knowledge.settings import ADJUSTABLE, parse
 
+    name = name and name.replace("-", "_")
     with opened(bot) as stored:
+        if name == "second_opinion" and value is not None and parse(name, value):
+            announce_second_opinion()
         if name and (value is not None or name not in ("encoder", *ADJUSTABLE)):
             stored.configure(**{name: value})
         settings = stored.settings()
     for shown in [name] if name else ("encoder", *ADJUSTABLE):
-        current = "; ".join(map(", ".join, settings.synonyms)) if shown == "synonyms" else getattr(settings, shown)
-        show(f"{shown} = {json.dumps(current, ensure_ascii=False)}")
+        show(f"{shown.replace('_', '-')} = {json.dumps(_as_typed(getattr(settings, shown)), ensure_ascii=False)}")

@@ -1,8 +1,11 @@
 """Any sentence-transformers model as an encoder."""
 
 import hashlib
+import json
+import re
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +14,13 @@ import numpy as np
 from chatbot.encoders.base import Encoder
 from chatbot.encoders.geometry import unit
 from chatbot.encoders.vocabulary import Vocabulary
-from chatbot.errors import ChatbotError, require
+from chatbot.errors import ChatbotError, first_line, require
 from chatbot.files import DATA
 from chatbot.text.corpus import sentences
+
+E5_PREFIX = "query: "
+_E5 = re.compile(r"(?:^|[-_])e5[-_](?:small|base|large)(?!.*instruct)", re.IGNORECASE)
+PROMPTS_FILE = "config_sentence_transformers.json"
 
 
 def has_fast_bfloat16(device: str) -> bool:
@@ -22,6 +29,19 @@ def has_fast_bfloat16(device: str) -> bool:
     if device.startswith("cuda"):
         return torch.cuda.is_bf16_supported(including_emulation=False)
     return device == "cpu" and torch.cpu._is_avx512_bf16_supported()
+
+
+def _cached_first(load: Callable[..., Any]) -> Any:
+    """The hub's client retries an unreachable hub for minutes, even for a model that it has."""
+    try:
+        return load(local_files_only=True)
+    except Exception:
+        return load()
+
+
+def query_prompt(name: str, prompts: Mapping[str, str]) -> str | None:
+    """The e5 models are trained with a prefix, but their files do not say so."""
+    return prompts.get("query") or (E5_PREFIX if _E5.search(Path(name).name) else None)
 
 
 def load_sentence_transformer(name: str, device: str | None = None) -> Any:
@@ -33,10 +53,11 @@ def load_sentence_transformer(name: str, device: str | None = None) -> Any:
 
     logging.disable_progress_bar()
     logging.set_verbosity_error()
+    load = partial(SentenceTransformer, name, device=device, trust_remote_code=False)
     try:
-        model = SentenceTransformer(name, device=device, trust_remote_code=False)
+        model = _cached_first(load)
     except Exception as error:  # The hub, the loaders and their back ends share no exception type.
-        cause = str(error).strip().partition("\n")[0]
+        cause = first_line(error)
         raise ChatbotError(f"{name}: not a model folder, and not loadable by sentence-transformers: {cause}") from error
     return model.bfloat16() if has_fast_bfloat16(model.device.type) else model
 
@@ -64,7 +85,7 @@ class PretrainedEncoder(Encoder):
         self.name, self.network = name, load_sentence_transformer(name)
         self.vocabulary = TransformerVocabulary(self.network.tokenizer, stand_in)
         # Questions are matched with questions, so both sides take the query prompt.
-        self.prompt = self.network.prompts.get("query") or None
+        self.prompt = query_prompt(name, self.network.prompts)
         # Some models put all text within a cosine of 0.7; centring gives each the scale that confidence expects.
         sample = self._raw([line for line in sentences([DATA / "reference.txt"]) if line])
         self.centre, self.dim = sample.mean(axis=0), sample.shape[1]
@@ -84,3 +105,9 @@ class PretrainedEncoder(Encoder):
 
     def save(self, folder: Path) -> None:
         shutil.copytree(self.name, folder)
+        if self.prompt and not self.network.prompts.get("query"):  # The copy loses the name that gave the prompt.
+            file = folder / PROMPTS_FILE
+            config = json.loads(file.read_bytes()) if file.exists() else {}
+            config["prompts"] = {**self.network.prompts, "query": self.prompt}
+            file.unlink(missing_ok=True)  # It may be read-only.
+            file.write_text(json.dumps(config, indent=2), encoding="utf-8")

@@ -7,12 +7,14 @@ from chatbot.errors import ChatbotError
 from chatbot.knowledge.store import Store
 
 CAUTION = {"low": 0.5, "normal": 0.7, "high": 0.85}
+SWITCH = {"on": True, "off": False}
 
 
 @dataclass(frozen=True)
 class BotSettings:
     encoder: str = "skipthought"
     caution: float = CAUTION["normal"]  # The confidence that an answer needs.
+    second_opinion: bool = False
     synonyms: list[list[str]] = field(default_factory=list)
     decline: str = "I have no answer to that."
     suggest: str = "Did you mean one of these?"
@@ -37,7 +39,13 @@ def parse(name: str, value: Any) -> Any:
     if name == "encoder":
         raise ChatbotError("change the encoder with `chatbot retrain --encoder NAME`, which checks the result")
     if name not in ADJUSTABLE:
-        raise ChatbotError(f"there is no setting {name!r}; choose from {', '.join(ADJUSTABLE)}")
+        raise ChatbotError(f"there is no setting {name!r}; choose from {', '.join(ADJUSTABLE).replace('_', '-')}")
+    if name == "second_opinion":
+        if isinstance(value, bool):
+            return value
+        if str(value).lower() not in SWITCH:
+            raise ChatbotError(f"second-opinion must be on or off, not {value!r}")
+        return SWITCH[value.lower()]
     if name == "caution":
         try:
             if 0 < (number := float(CAUTION.get(value, value))) <= 1:

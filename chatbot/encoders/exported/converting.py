@@ -1,5 +1,6 @@
 """Convert a transformer's safetensors to a quantized ONNX graph, and check that against the original."""
 
+import shutil
 import warnings
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ from chatbot.encoders.exported.runners import FATAL_ONLY, GRAPH, INPUT, MOST_TOK
 from chatbot.errors import ChatbotError
 
 OPSET = 17
-WEIGHTS = "weights.bin"  # Apart from the graph, so that they are mapped into memory, not parsed.
+WEIGHTS = f"{GRAPH}.weights"  # Apart from the graph, so that they are mapped into memory, not parsed.
 MOST_ERROR = 0.1  # Of an output's length. For a vector, that is a cosine of 0.995.
 # Of several lengths, since tracing can fix a length in the graph unnoticed.
 SAMPLES = [
@@ -75,6 +76,7 @@ def _write_graph(original: torch.nn.Module, ids: torch.Tensor, folder: Path) -> 
     folded.unlink()
     quantize(model)
     onnx.save(model, folder / GRAPH, save_as_external_data=True, location=WEIGHTS)
+    shutil.copymode(folder / GRAPH, folder / WEIGHTS)  # onnx would let only this user read them.
 
 
 def convert(source: Path, folder: Path, runner: type[Runner]) -> None:
