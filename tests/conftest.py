@@ -142,3 +142,26 @@ def teacher(tmp_path_factory, corpus):
     BertTokenizer(vocab=vocabulary).save_pretrained(folder / "bert")
     SentenceTransformer(str(folder / "bert"), prompts={"query": "the "}).save(str(folder / "model"))
     return folder / "model"
+
+
+@pytest.fixture(scope="session")
+def entailer(tmp_path_factory, teacher):
+    """A tiny entailment model with random weights, and the teacher's tokenizer."""
+    import torch
+    from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+    folder, labels = tmp_path_factory.mktemp("entailer"), ["contradiction", "entailment", "neutral"]
+    torch.manual_seed(0)
+    network = AutoModelForSequenceClassification.from_pretrained(teacher, id2label=dict(enumerate(labels)))
+    network.config.label2id = {label: at for at, label in enumerate(labels)}
+    network.classifier.bias.data = torch.tensor([-1.0, 1.0, 0.0])
+    network.save_pretrained(folder)
+    AutoTokenizer.from_pretrained(teacher).save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture
+def model_cache(tmp_path, monkeypatch):
+    """An empty cache folder."""
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda *_, **__: tmp_path / "cache")
+    return tmp_path / "cache"

@@ -89,7 +89,8 @@ def add(
         try:
             given = stored.ask(question)
         except SecondOpinionError as error:
-            return notice(f"warning: {error}")
+            notice(f"warning: {error}")
+            return
         if given.answer not in (None, answer.strip()):
             notice(
                 f"Answer {given.id} has this question too, and is the one given; `chatbot edit {given.id}` changes it."
@@ -169,7 +170,8 @@ def _as_typed(setting: object) -> object:
 
 def config(
     name: Annotated[
-        str | None, typer.Argument(help="caution, second-opinion, synonyms, decline, suggest, greeting, thanks or goodbye.")
+        str | None,
+        typer.Argument(help="caution, second-opinion, synonyms, decline, suggest, greeting, thanks or goodbye."),
     ] = None,
     value: Annotated[str | None, typer.Argument(help="With none, the setting is shown.")] = None,
     bot: BotOption = None,

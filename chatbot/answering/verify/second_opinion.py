@@ -30,7 +30,7 @@ LESSER_WEIGHT = 0.15  # Of an answer's questions and its passage, the one that f
 NO_RIVAL = 0.3  # The similarity of a loosely related question, which stands in for a missing rival.
 CACHED_VECTORS = 16_384  # 50 MB.
 
-COMMON_RANK = 20_000  # Further down, the English word list has many words of other languages.
+COMMON_RANK = 10_000  # Further down, the English word list has many words of other languages.
 MOST_LETTERS = 6  # A longer word says no more about the language; it may be a product's name.
 LEAST_ENGLISH_SHARE = 0.5
 

@@ -23,8 +23,11 @@ def _downloaded(name: str) -> Path:
         return Path(name)
     from huggingface_hub import snapshot_download, try_to_load_from_cache
 
-    is_cached = all(isinstance(try_to_load_from_cache(name, file), str) for file in SOURCE_FILES)
-    return Path(snapshot_download(name, allow_patterns=SOURCE_FILES, local_files_only=is_cached))
+    cached = [path for file in SOURCE_FILES if isinstance(path := try_to_load_from_cache(name, file), str)]
+    if len(cached) == len(SOURCE_FILES):
+        return Path(cached[0]).parent
+    # With its other small files, so that `--encoder` finds a whole model there too.
+    return Path(snapshot_download(name, allow_patterns=[*SOURCE_FILES, "*.json"]))
 
 
 @cache

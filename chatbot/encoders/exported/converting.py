@@ -1,11 +1,11 @@
 """Convert a transformer's safetensors to a quantized ONNX graph, and check that against the original."""
 
+import json
 import shutil
 import warnings
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import onnx
 import onnxruntime
 import torch
@@ -13,12 +13,19 @@ from transformers import AutoModel, AutoModelForSequenceClassification, AutoToke
 from transformers.utils import logging
 
 from chatbot.encoders.exported.quantizing import quantize
-from chatbot.encoders.exported.runners import FATAL_ONLY, GRAPH, INPUT, MOST_TOKENS, TOKENIZER, Entailment, Runner
-from chatbot.errors import ChatbotError
+from chatbot.encoders.exported.runners import (
+    CHECK,
+    FATAL_ONLY,
+    GRAPH,
+    INPUT,
+    MOST_TOKENS,
+    TOKENIZER,
+    Entailment,
+    Runner,
+)
 
 OPSET = 17
 WEIGHTS = f"{GRAPH}.weights"  # Apart from the graph, so that they are mapped into memory, not parsed.
-MOST_ERROR = 0.1  # Of an output's length. For a vector, that is a cosine of 0.995.
 # Of several lengths, since tracing can fix a length in the graph unnoticed.
 SAMPLES = [
     ("Refund?", "Can I get my money back?"),
@@ -90,9 +97,7 @@ def convert(source: Path, folder: Path, runner: type[Runner]) -> None:
         tokenizer.backend_tokenizer.save(str(folder / TOKENIZER))
         samples: list[Any] = SAMPLES if runner.reads_pairs else [text for pair in SAMPLES for text in pair]
         tokens = list(map(torch.tensor, tokenizer(samples, truncation=True, max_length=MOST_TOKENS)["input_ids"]))
-        expected = np.vstack([original(ids[None]).numpy() for ids in tokens])
+        expected = [original(ids[None]).flatten().tolist() for ids in tokens]
         _write_graph(original, tokens[0].repeat(2, 1), folder)
-    differences = runner(folder).outputs(samples) - expected
-    error = (np.linalg.norm(differences, axis=1) / np.linalg.norm(expected, axis=1)).max()
-    if not error <= MOST_ERROR:
-        raise ChatbotError(f"its ONNX copy differs from the original by {error:.0%}")
+    (folder / CHECK).write_text(json.dumps({"samples": samples[:1], "expected": expected[:1]}), encoding="utf-8")
+    runner(folder).check(samples, expected)

@@ -1,5 +1,6 @@
 """Run a converted transformer with ONNX Runtime."""
 
+import json
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,8 +9,11 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from chatbot.encoders.geometry import unit
+from chatbot.errors import ChatbotError
 
 GRAPH, TOKENIZER, INPUT = "model.onnx", "tokenizer.json", "ids"
+CHECK = "check.json"  # A sample, with the original's output for it.
+MOST_ERROR = 0.1  # Of an output's length. For a vector, that is a cosine of 0.995.
 MOST_TOKENS = 128
 TOKENS_PER_RUN = 1024
 MOST_THREADS = 4  # One question's matrices are too small to share among more.
@@ -48,6 +52,12 @@ class Runner:
         self.tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
         self.tokenizer.no_padding()
         self.tokenizer.enable_truncation(MOST_TOKENS)
+        self.check(**json.loads((folder / CHECK).read_bytes()))  # Damaged weights load without complaint.
+
+    def check(self, samples: Sequence[str] | Sequence[Pair], expected: Sequence[Sequence[float]]) -> None:
+        errors = np.linalg.norm(self.outputs(samples) - expected, axis=1) / np.linalg.norm(expected, axis=1)
+        if not (errors <= MOST_ERROR).all():
+            raise ChatbotError("the converted model does not agree with the original")
 
     def outputs(self, texts: Sequence[str] | Sequence[Pair]) -> np.ndarray:
         """Texts of one length run together. With no padding, a text's row does not depend on the others."""
