@@ -52,8 +52,9 @@ class ExportedModel(Generic[AnyRunner]):
         """Once in a process. It never downloads."""
         if not self.folder.is_dir():
             raise ChatbotError(f"{self.name} is not in {self.folder.parent}")
+        kind: Callable[[Path], Runner] = self.runner
         try:
-            runner = _opened(self.runner, self.folder)
+            runner = _opened(kind, self.folder)
         except Exception as error:  # ONNX Runtime and tokenizers share no exception type.
             raise ChatbotError(f"{self.folder}: {first_line(error)}") from error
         assert isinstance(runner, self.runner)
