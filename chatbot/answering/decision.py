@@ -1,8 +1,11 @@
 """Step 5: answer, suggest or decline."""
 
+from dataclasses import replace
+
 from chatbot.answering import confidence
-from chatbot.answering.match import Answers, Match, Verdict
+from chatbot.answering.match import Answers, Match
 from chatbot.answering.reply import Candidate, Reply, Source
+from chatbot.answering.verdict import Verdict
 from chatbot.knowledge.entry import Answer
 from chatbot.text.normalize import exact_key
 
@@ -62,8 +65,9 @@ def decide(verdict: Verdict, caution: float, stored: Answers) -> Reply:
         )
         for match in verdict.matches
     ]
-    chance = 1.0 if verdict.exact else confidence.confidence(verdict.evidence, verdict.is_doubted)
-    if chance >= caution and not verdict.is_doubted:
+    chance = confidence.confidence(verdict.evidence, verdict.is_vetoed) if verdict.evidence else 1.0
+    if chance >= caution and not verdict.is_vetoed:
+        candidates[0] = replace(candidates[0], guard=None)  # The rest of the evidence has outweighed any doubt.
         reply = stated(verdict.matches[0].answer, candidates[0].question, stored)
     elif chance >= SUGGEST_FROM and best_likeness >= BEST_RELATED_FROM:
         reply = Reply("suggest", closest=candidates[0] if _leads_clearly(verdict, chance) else None)

@@ -1,7 +1,7 @@
 """What the steps hand to each other: answers with their scores."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from chatbot.knowledge.entry import Answer
@@ -67,27 +67,3 @@ class Match:
     @property
     def phrasing(self) -> str:
         return self.answer.phrasing(self.position)
-
-
-@dataclass(slots=True)
-class Verdict:
-    """The ranked answers to one question, before caution is applied. `doubts` names a failed check, by answer id."""
-
-    matches: list[Match] = field(default_factory=list)
-    doubts: dict[int, str] = field(default_factory=dict)
-    evidence: dict[str, float] = field(default_factory=dict)
-    exact: bool = False
-    runner_up: bool = False  # The owner has ruled out the answer that ranked first.
-    note: str | None = None
-
-    @staticmethod
-    def typed_again(matches: Iterable[Match]) -> "Verdict":
-        """Each text once, in the order given."""
-        firsts: dict[str, Match] = {}
-        for match in matches:
-            firsts.setdefault(match.answer.text, match)
-        return Verdict(list(firsts.values())[:MOST_MATCHES], exact=True)
-
-    @property
-    def is_doubted(self) -> bool:
-        return self.runner_up or self.matches[0].answer.id in self.doubts

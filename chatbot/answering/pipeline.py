@@ -5,16 +5,17 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Self
 
 from chatbot.answering import confidence, ridge
-from chatbot.answering.alignment import Aligner
+from chatbot.answering.alignment import Aligner, Comparison
 from chatbot.answering.candidates import Candidates, LeftOut, find_candidates
 from chatbot.answering.corrections import Corrections
 from chatbot.answering.decision import decide
-from chatbot.answering.match import MOST_MATCHES, AnswerList, Answers, Match, Verdict
+from chatbot.answering.match import MOST_MATCHES, AnswerList, Answers, Match
 from chatbot.answering.passages import PassageReader
 from chatbot.answering.query import Query, QueryReader
 from chatbot.answering.reply import Reply
+from chatbot.answering.verdict import MARKED, Verdict
 from chatbot.answering.verify import Verifier
-from chatbot.answering.verify.guards import Guards
+from chatbot.answering.verify.checks import Checks
 from chatbot.answering.wording import Wording
 from chatbot.encoders import Encoder
 from chatbot.index.building import Builder
@@ -45,7 +46,7 @@ class Pipeline:
         self.corrections = Corrections(settings.wrong, self.reader, self.wording)
         self.passages = PassageReader(index, clean)
         self.aligner = Aligner(index, self.wording)
-        self.verifier: Verifier = Guards()
+        self.verifier: Verifier = Checks()
 
     @classmethod
     def over(
@@ -57,47 +58,42 @@ class Pipeline:
         return cls(AnswerList(answers), Index(encoder, segment), settings)
 
     def replies(self, questions: Sequence[str], topic: str | None = None) -> list[Reply]:
-        return self.decide(self.verdicts(questions, topic))
+        return self.replies_for(self.verdicts(questions, topic))
+
+    def replies_for(self, verdicts: Iterable[Verdict]) -> list[Reply]:
+        """Step 5."""
+        return [decide(verdict, self.settings.caution, self.stored) for verdict in verdicts]
 
     def verdicts(
         self, questions: Sequence[str], topic: str | None = None, left_out: Sequence[LeftOut] = ()
     ) -> Iterator[Verdict]:
+        """Steps 1 and 2 take a batch at a time; steps 3 and 4, a question."""
         if self.second_opinion:
             self.second_opinion.models()  # A fault shows whatever is asked.
         for start in range(0, len(questions), BATCH):
             queries = self.reader.read(questions[start : start + BATCH])
             candidates = find_candidates(self.index, queries, topic, left_out[start : start + BATCH])
-            yield from map(self._judge, queries, candidates)
+            yield from map(self._verdict, queries, candidates)
 
-    def _rank(self, query: Query, candidates: Candidates, most: int) -> ridge.Ranked:
-        ranked, typical = ridge.rank(query, candidates.pool, self.stored, most)
-        return ridge.Ranked(self.passages.support(query, ranked)[:most], typical)
-
-    def _judge(self, query: Query, candidates: Candidates) -> Verdict:
+    def _verdict(self, query: Query, candidates: Candidates) -> Verdict:
         second = self.second_opinion
         ranked, typical = self._rank(query, candidates, second.most_matches if second else MOST_MATCHES)
         if second and not second.understands(query, ranked, self.clean):
-            second, (ranked, typical) = None, self._rank(query, candidates, MOST_MATCHES)
+            second = None
+            ranked, typical = self._rank(query, candidates, MOST_MATCHES)
         typed = self._typed_again(candidates)
         ruled_out = self.corrections.ruled_out(query, typed, ranked)
-        typed, ranked = ([match for match in found if match not in ruled_out] for found in (typed, ranked))
+        typed = [match for match in typed if match not in ruled_out]
+        ranked = [match for match in ranked if match not in ruled_out]
         if typed:
             return Verdict.typed_again(typed + ranked)
         if query.is_too_long:
             return Verdict(note=f"That is {len(query.raw):,} characters; a question can have {LONGEST_QUESTION:,}.")
         if not ranked:
             return Verdict()
-
-        ranking = self.aligner.rerank(query, ranked)
-        verified = self.verifier.verify(query, second.reorder(query, ranking, self.clean) if second else ranking)
-        matches = [comparison.match for comparison in verified.ranking]
-        evidence = confidence.evidence(query, verified, typical, self.index.base.groups)
-        if second:
-            evidence |= second.evidence(query, verified, self.clean)
-        if self.corrections.bearing(query, matches[0]):
-            verified.doubts.setdefault(matches[0].answer.id, "marked")
-        runner_up = self.corrections.is_runner_up(matches[0], ruled_out)
-        return Verdict(matches, verified.doubts, evidence, runner_up=runner_up)
+        verdict = self._verify(query, self.aligner.rerank(query, ranked), typical, second)
+        verdict.runner_up = self.corrections.is_runner_up(verdict.matches[0], ruled_out)
+        return verdict
 
     def _typed_again(self, candidates: Candidates) -> list[Match]:
         if not candidates.typed_again:
@@ -105,5 +101,19 @@ class Pipeline:
         answers = self.stored.answers_by_id(found.answer for found in candidates.typed_again)
         return [Match(answers[found.answer], found.position) for found in candidates.typed_again]
 
-    def decide(self, verdicts: Iterable[Verdict]) -> list[Reply]:
-        return [decide(verdict, self.settings.caution, self.stored) for verdict in verdicts]
+    def _rank(self, query: Query, candidates: Candidates, most: int) -> ridge.Ranked:
+        ranked, typical = ridge.rank(query, candidates.pool, self.stored, most)
+        return ridge.Ranked(self.passages.support(query, ranked)[:most], typical)
+
+    def _verify(
+        self, query: Query, ranking: list[Comparison], typical: float, second: "SecondOpinion | None"
+    ) -> Verdict:
+        verified = self.verifier.verify(query, second.reorder(query, ranking, self.clean) if second else ranking)
+        matches = [comparison.match for comparison in verified.ranking]
+        evidence = confidence.evidence(query, verified, typical, self.index.base.groups)
+        if second:
+            evidence.second_opinion = second.evidence(query, verified, self.clean)
+        verdict = Verdict(matches, verified.doubts, evidence)
+        if not verdict.is_vetoed and self.corrections.bearing(query, matches[0]):
+            verdict.doubts[matches[0].answer.id] = MARKED
+        return verdict

@@ -14,7 +14,7 @@ YES = {"yes", "y", "yeah", "yep", "yes please"}
 NO = {"no", "n", "nope", "none", "neither", "none of these", "none of them"}
 LIKE_ENOUGH, CLEAR_LEAD = 0.55, 0.08
 NAMED_IN_PART = 0.7  # How like an option a text is when all its words are among the option's.
-MAY_BE_SYNONYMS = (None, "subject", "swap", "marked")
+MAY_BE_SYNONYMS = (None, "subject", "swap", "meaning", "marked")
 COMPARED_PHRASINGS, COMPARED_CHARACTERS = 10, 500
 _NUMBER = re.compile(
     rf"(?:the |number |option |no\.? |#)?(?:(?P<digits>\d{{1,2}})\)?|(?P<ordinal>{'|'.join(ORDINALS)}|last))"

@@ -180,6 +180,6 @@ def evaluate(
             )
         if 2 * len(unknown) > len(expected):
             raise ChatbotError(notes[0])
-    replies = pipeline.decide(pipeline.verdicts([case.question for case in cases], left_out=hidden))
+    replies = pipeline.replies_for(pipeline.verdicts([case.question for case in cases], left_out=hidden))
     names = {answer.text: f"{answer.id}: {answer.title}" for answer in reversed(answers)}
     return replace(score(cases, replies, names), notes=notes)

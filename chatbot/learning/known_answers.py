@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from chatbot.answering.match import Verdict
 from chatbot.answering.pipeline import Pipeline
+from chatbot.answering.verdict import Verdict
 from chatbot.encoders import Encoder
 from chatbot.knowledge.entry import Answer
 from chatbot.knowledge.settings import BotSettings

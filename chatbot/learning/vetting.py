@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from chatbot.answering.candidates import LeftOut
-from chatbot.answering.match import Verdict
 from chatbot.answering.pipeline import Pipeline
+from chatbot.answering.verdict import Verdict
 from chatbot.engine import Snapshot
 from chatbot.index.index import Index
 from chatbot.knowledge import editing

@@ -7,7 +7,8 @@ from conftest import write_csv
 
 from chatbot import Bot
 from chatbot.answering import confidence, decision
-from chatbot.answering.match import AnswerList, Match, Verdict
+from chatbot.answering.match import AnswerList, Match
+from chatbot.answering.verdict import Verdict
 from chatbot.knowledge.entry import Answer, Details
 
 CAVEAT = "I am not sure, but this is the closest I have:"
@@ -42,7 +43,7 @@ def test_a_fragment_shows_the_question_that_it_was_taken_for(demo):
 
 def decided(monkeypatch, chance, matches, **verdict):
     monkeypatch.setattr(confidence, "confidence", lambda *_: chance)
-    return decision.decide(Verdict(matches, **verdict), 0.7, AnswerList([]))
+    return decision.decide(Verdict(matches, evidence=confidence.Evidence("question", {}), **verdict), 0.7, AnswerList([]))
 
 
 def match(number, score, question=None, topic="", similarity=0.6):

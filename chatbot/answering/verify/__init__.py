@@ -13,6 +13,7 @@ class Verified:
     ranking: list[Comparison]  # Best first.
     rival: Comparison | None  # The next best that is still in the running.
     doubts: dict[int, str] = field(default_factory=dict)  # The check that an answer failed, by its id.
+    facts: dict[str, float] = field(default_factory=dict)  # On the best match, for the confidence.
 
 
 class Verifier(Protocol):
