@@ -13,9 +13,9 @@ from chatbot.answering.match import MOST_MATCHES, Answers, Match
 from chatbot.answering.query import Query
 from chatbot.index.index import Pool
 
-KEPT = 48
-SHARPNESS = 2.0
-RIDGE = 0.1
+KEPT = 48  # Of the candidates. Solving takes time that grows with the cube of their number.
+SHARPNESS = 2.0  # How much more a near neighbour counts than a loose one.
+RIDGE = 0.1  # Without it, two near-copies would get huge weights of opposite signs.
 
 
 class Ranked(NamedTuple):

@@ -32,6 +32,7 @@ GUARDS = {
     "swap": "they name different things",
     "marked": "the owner marked it wrong for a similar question",
     "direction": "they go in opposite directions",
+    "meaning": "they seem to ask different things",
     "look-alike": "a word only looks alike",
     "meaning": "they seem to ask different things",
 }
