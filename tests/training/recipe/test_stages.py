@@ -1,17 +1,96 @@
 import json
+import math
+from dataclasses import replace
+from itertools import product
 
 import numpy as np
+import pytest
+from conftest import write_csv
+from mini_wordnet import write_wordnet
 
+from chatbot import ChatbotError
 from chatbot.encoders.folder import read_model
+from chatbot.encoders.pair_judge import PairJudge
+from chatbot.text.normalize import words
+from chatbot.training.data.labelled_pairs import read_pairs
 from chatbot.training.recipe import stages
+from chatbot.training.recipe.sources import HELP, NAMED, Sources
+
+VERBS, THINGS = ("cancel", "open", "close", "shut", "buy", "sell"), ("invoice", "bill", "ticket", "letter", "house")
+REQUESTS = [f"How do I {verb} my {thing}?" for verb, thing in product(VERBS, THINGS)]
+# Every source has these, and an edit of another request would make them again.
+BENCHMARK = [request for request in REQUESTS if "close" in request]
+RECIPE = replace(stages.RECIPES["trial"], labelled=300, labelled_again=300, running_text=200)
 
 
-def test_the_recipe_builds_both_encoders(corpus, teacher, tmp_path):
-    lines = [line for line in corpus.read_text().split("\n") if line]
+def plain(texts):
+    return {" ".join(words(text)) for text in texts}
+
+
+def write_text(folder, lines):
+    (folder / "help").mkdir(parents=True)
     turns = json.dumps({"messages": [{"role": "user", "content": line} for line in lines]})
-    for name in (name for names in stages.SOURCES.values() for name in names):
-        (tmp_path / name).write_text(turns if name.endswith("jsonl") else "\n".join(lines))
-    stages.build(tmp_path, tmp_path / "work", tmp_path / "out", stages.RECIPES["trial"], teacher=str(teacher))
-    models = [read_model(tmp_path / "out" / name) for name in ("sgns", "skipthought")]
-    assert [(model.kind, model.arrays["table"].dtype) for model in models] == [("average", np.int8), ("gru", np.int8)]
-    assert {"the", "Bingley"} <= set((tmp_path / "out" / "english.txt").read_text().split())
+    for name in (name for names in NAMED.values() for name in names):
+        (folder / name).write_text(turns if name.endswith("jsonl") else "\n".join(lines))
+    for pattern in (*HELP["asked"], *HELP["answers"]):
+        (folder / "help" / pattern.replace("*", "shop")).write_text("\n".join(REQUESTS))
+    paraphrases = (f"{request}\t{request.replace('How do I', 'Help me')}\tsame" for request in REQUESTS)
+    (folder / "help" / "pairs-shop.tsv").write_text("\n".join(paraphrases))
+    return folder
+
+
+@pytest.fixture(scope="module")
+def build(tmp_path_factory, corpus, teacher, entailer):
+    """One that has run, and left its models in `out` beside its work."""
+    folder = tmp_path_factory.mktemp("recipe")
+    text = write_text(folder / "text", [*REQUESTS, *filter(None, corpus.read_text().split("\n")[:200])])
+    (folder / "qa" / "shop").mkdir(parents=True)
+    write_csv(folder / "qa" / "shop" / "test.csv", [(question.upper().rstrip("?"), "") for question in BENCHMARK])
+    sources, wordnet = Sources(text, tests=[folder / "qa"]), write_wordnet(folder / "wordnet")
+    build = stages.Build(sources, wordnet, folder / "work", RECIPE, "cpu", str(teacher), str(entailer))
+    build.write(folder / "out")
+    return build
+
+
+def test_the_recipe_builds_both_encoders_the_verifier_and_the_word_list(build):
+    out = build.work.parent / "out"
+    models = [read_model(out / name) for name in ("sgns", "skipthought", "verifier")]
+    assert [model.kind for model in models] == ["average", "gru", "verifier"]
+    assert all(model.arrays["table"].dtype == np.int8 for model in models)
+    assert np.isfinite(PairJudge(models[-1]).judge(["open", "it"], [["shut", "it"]])).all()
+    assert {"the", "Bingley"} <= set((out / "english.txt").read_text().split())
+
+
+@pytest.mark.parametrize("name", ["mixed.txt", "running.txt", "first.txt", "second.txt"])
+def test_no_encoder_is_taught_a_benchmark_question(build, name):
+    taught = plain((build.work / name).read_text().split("\n"))
+    assert taught & plain(REQUESTS)
+    assert not taught & plain(BENCHMARK)
+
+
+def test_the_verifier_is_not_taught_a_benchmark_question(build):
+    taught = plain(text for pair in read_pairs(build.work / "pairs.tsv") for text in (pair.one, pair.other))
+    assert taught & plain(REQUESTS) == plain(REQUESTS) - plain(BENCHMARK)
+
+
+def test_the_verifier_is_taught_edits_neighbours_and_public_pairs(build):
+    pairs = read_pairs(build.work / "pairs.tsv")
+    public = [pair for pair in pairs if pair.other.startswith("Help me")]
+    near = [pair for pair in pairs if not math.isnan(pair.cosine)]
+    assert [pair.entails for pair in public] == [1] * (len(REQUESTS) - len(BENCHMARK))
+    assert {math.isnan(pair.entails) for pair in near} == {True, False}
+    assert len(pairs) > len(public) + len(near)
+
+
+def test_a_second_run_trains_nothing_again(build, tmp_path, monkeypatch):
+    monkeypatch.delattr(stages, "train")
+    build.write(tmp_path / "again")
+    first, again = (read_model(out / "verifier") for out in (build.work.parent / "out", tmp_path / "again"))
+    np.testing.assert_array_equal(first.arrays["table"], again.arrays["table"])
+
+
+def test_a_missing_source_is_named(tmp_path):
+    text = write_text(tmp_path / "text", REQUESTS)
+    (text / "help" / "answers-shop.txt").unlink()
+    with pytest.raises(ChatbotError, match=r"has no answers-\*\.txt"):
+        Sources(text, tests=[])
