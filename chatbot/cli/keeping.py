@@ -134,7 +134,9 @@ def remove(
     bot: BotOption = None,
 ) -> None:
     """Remove answers or questions."""
-    parsed = [int(target) if target.isdecimal() and len(target) < 18 and not text else target for target in targets]
+    from chatbot.knowledge.entry import is_id
+
+    parsed = [int(target) if is_id(target) and not text else target for target in targets]
     with opened(bot) as stored:
         if purge:
             from chatbot.fronts.chatlog import ChatLog

@@ -10,6 +10,7 @@ from chatbot.dialogue.response import Part
 from chatbot.errors import ChatbotError
 from chatbot.fronts.chatlog import ChatLog
 from chatbot.fronts.screens import Pipes, Terminal
+from chatbot.knowledge.entry import is_id
 from chatbot.text.markup.display import displayed_line
 from chatbot.text.normalize import fold, squeeze
 
@@ -158,7 +159,7 @@ class Chat:
             answer = argument or self.screen.ask("The answer: ")
         if not (answer := answer.strip()):
             raise ChatbotError(HELP["/teach"])
-        if answer.startswith("#") and answer[1:].isdecimal() and len(answer) < 18:
+        if answer.startswith("#") and is_id(answer[1:]):
             self.bot.review.good(squeeze(question), int(answer[1:]), self.owner)
         else:
             self.bot.review.teach(squeeze(question), answer, self.owner)

@@ -1,10 +1,13 @@
 """Review proposals in a terminal, one key each."""
 
+from typing import NamedTuple
+
 import typer
 
 from chatbot.bot import Bot
 from chatbot.errors import ChatbotError
 from chatbot.fronts.screens import Terminal
+from chatbot.knowledge.entry import MOST_ID_DIGITS
 from chatbot.knowledge.proposals import Proposal
 from chatbot.learning.review import SHOWN_QUESTIONS
 
@@ -15,6 +18,11 @@ TITLES = {
     "wrong": "an answer marked wrong",
 }
 KEYS = "a accept  e edit  t attach to an answer  r reject  s skip  u undo  q quit"
+
+
+class Decision(NamedTuple):
+    place: int  # Of its proposal, among those waiting.
+    change_id: int  # In the bot's history.
 
 
 def describe(item: Proposal) -> str:
@@ -38,9 +46,22 @@ def _attach(bot: Bot, screen: Terminal, item: Proposal, number: int) -> bool:
         )
         search = screen.ask("An answer's #, or words to search for: ")
         if search.lstrip("#").isdecimal():
-            bot.review.attach(number, int(search.lstrip("#")[:17]))
+            bot.review.attach(number, int(search.lstrip("#")[:MOST_ID_DIGITS]))
             return True
     return False
+
+
+def _edit(bot: Bot, screen: Terminal, item: Proposal, number: int) -> bool:
+    prompt = "Phrasing: " if item.kind == "phrasing" else "Question to show: "
+    if not (question := screen.ask(prompt, item.question)):
+        return False
+    answer = None
+    if item.kind != "phrasing":
+        draft = item.answer if item.kind == "answer" else ""
+        if not (answer := screen.ask("Answer: ", draft)):
+            return False
+    bot.review.accept(number, answer=answer, question=None if question == item.question else question)
+    return True
 
 
 def _decide(bot: Bot, screen: Terminal, item: Proposal, key: str) -> bool:
@@ -53,20 +74,12 @@ def _decide(bot: Bot, screen: Terminal, item: Proposal, key: str) -> bool:
     elif key == "a" and not item.needs_text:
         bot.review.accept(number)
     elif key in ("a", "e"):
-        prompt = "Phrasing: " if item.kind == "phrasing" else "Question to show: "
-        if not (question := screen.ask(prompt, item.question)):
-            return False
-        answer = (
-            None if item.kind == "phrasing" else screen.ask("Answer: ", item.answer if item.kind == "answer" else "")
-        )
-        if answer == "":
-            return False
-        bot.review.accept(number, answer=answer, question=None if question == item.question else question)
-    return key in ("a", "e", "r")
+        return _edit(bot, screen, item, number)
+    return key in ("a", "r")
 
 
 def review_each(bot: Bot) -> None:
-    screen, waiting, at, decided = Terminal({}, []), bot.review.pending(), 0, list[tuple[int, int]]()
+    screen, waiting, at, decided = Terminal({}, []), bot.review.pending(), 0, list[Decision]()
     while at < len(waiting):
         screen.write(f"({at + 1} of {len(waiting)}) {describe(waiting[at])}")
         if waiting[at].kind == "answer" and (now := bot.ask(waiting[at].questions[0]).display):
@@ -79,13 +92,13 @@ def review_each(bot: Bot) -> None:
         try:
             if key == "q":
                 return
-            if key == "u" and decided and decided[-1][1] == next(c.id for c in bot.history() if not c.undone):
+            if key == "u" and decided and decided[-1].change_id == next(c.id for c in bot.history() if not c.undone):
                 bot.undo()
-                at = decided.pop()[0]
+                at = decided.pop().place
             elif key == "s":
                 at += 1
             elif _decide(bot, screen, waiting[at], key):
-                decided.append((at, bot.history()[0].id))
+                decided.append(Decision(at, bot.history()[0].id))
                 at += 1
         except ChatbotError as error:
             screen.notice(f"error: {error}")

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from hashlib import blake2b
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,6 +30,11 @@ class Encoded:
     vectors: np.ndarray
 
 
+class TopicRows(NamedTuple):
+    topic: str
+    rows: np.ndarray
+
+
 @dataclass
 class Shelf:
     """Each array has a row for each text, in the order of their answers' ids."""
@@ -41,7 +47,7 @@ class Shelf:
     scales: np.ndarray  # with the factor that restores each one's length.
     postings: Postings
     forest: Forest | None = field(default=None, init=False)
-    _last_topic: tuple[str, np.ndarray] | None = field(default=None, init=False)
+    _last_topic: TopicRows | None = field(default=None, init=False)
 
     def __len__(self) -> int:
         return len(self.answer)
@@ -55,9 +61,9 @@ class Shelf:
         return np.arange(*self.answer.searchsorted((answer, answer + 1)))
 
     def _rows_in(self, topic: str) -> np.ndarray:
-        if self._last_topic is None or self._last_topic[0] != topic:
-            self._last_topic = topic, np.flatnonzero(self.topic == topic_digest(topic))
-        return self._last_topic[1]
+        if self._last_topic is None or self._last_topic.topic != topic:
+            self._last_topic = TopicRows(topic, np.flatnonzero(self.topic == topic_digest(topic)))
+        return self._last_topic.rows
 
     def nearest(self, queries: np.ndarray, count: int, topic: str | None) -> Sequence[np.ndarray]:
         """For each query vector, the rows of its closest texts, in no order."""

@@ -10,11 +10,16 @@ from chatbot.text.normalize import squeeze
 _VERDICTS = {"yes", "no", "ja", "nein", "oui", "non", "sí", "да", "нет", "是", "否", "可以", "不可以", "n/a"}
 _LONGEST_VERDICT = 5
 TITLE_CHARACTERS = 70
+MOST_ID_DIGITS = 17  # A number this long still fits SQLite's integers.
 
 
 def is_bare_verdict(answer: str) -> bool:
     """Questions that share such an answer are not phrasings of each other."""
     return len(answer) <= _LONGEST_VERDICT and answer.lower().rstrip(".!。") in _VERDICTS
+
+
+def is_id(text: str) -> bool:
+    return text.isdecimal() and len(text) <= MOST_ID_DIGITS
 
 
 def _title(questions: list[str], answer: str) -> str:
