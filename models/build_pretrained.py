@@ -26,6 +26,10 @@ def main() -> None:
     home = work if options.recipe == "trial" else MODELS  # A trial must not replace the shipped models.
     out = options.out or home / "pretrained"
     data = options.data or options.text.resolve().parent
+    ships = out.resolve() == (MODELS / "pretrained").resolve()
+    # Checked first: stages that were taught the benchmarks' questions would be reused by the next run.
+    if ships and not (data / "qa").is_dir():
+        raise ChatbotError(f"{data}: has no qa/, whose questions must be kept out of training; name it with --data")
 
     require("train", "Training")
     from chatbot.training.recipe.sources import Sources
@@ -33,11 +37,8 @@ def main() -> None:
 
     sources = Sources(options.text, tests=[data / "qa", BENCHMARKS / "sets", MODELS.parent / "tests" / "fixtures"])
     Build(sources, options.wordnet, work, RECIPES[options.recipe], options.device).write(out)
-    if out.resolve() != (MODELS / "pretrained").resolve():
-        return
-    if not (data / "qa").is_dir():
-        raise ChatbotError(f"{data}: has no qa/, so the confidence was not refitted; name the folder with --data")
-    sys.exit(subprocess.run([sys.executable, BENCHMARKS / "confidence.py", data, "--write"]).returncode)
+    if ships:
+        sys.exit(subprocess.run([sys.executable, BENCHMARKS / "confidence.py", data, "--write"]).returncode)
 
 
 if __name__ == "__main__":

@@ -1,11 +1,13 @@
 import json
 import math
+import subprocess
+import sys
 from dataclasses import replace
 from itertools import product
 
 import numpy as np
 import pytest
-from conftest import write_csv
+from conftest import ROOT, write_csv
 from mini_wordnet import write_wordnet
 
 from chatbot import ChatbotError
@@ -87,6 +89,12 @@ def test_a_second_run_trains_nothing_again(build, tmp_path, monkeypatch):
     build.write(tmp_path / "again")
     first, again = (read_model(out / "verifier") for out in (build.work.parent / "out", tmp_path / "again"))
     np.testing.assert_array_equal(first.arrays["table"], again.arrays["table"])
+
+
+def test_the_shipped_models_are_not_rebuilt_without_the_benchmarks_to_leave_out(tmp_path):
+    script = [sys.executable, ROOT / "models" / "build_pretrained.py", tmp_path / "text", "--work", tmp_path / "work"]
+    done = subprocess.run(script, capture_output=True, text=True)
+    assert done.returncode == 1 and "has no qa/" in done.stderr
 
 
 def test_a_missing_source_is_named(tmp_path):
