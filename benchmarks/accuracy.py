@@ -1,19 +1,44 @@
-"""How often each system is right on the English suite, ours through `chatbot load` and `chatbot ask`."""
+"""How often each system is right on the English sets, ours through `chatbot load` and `chatbot ask`."""
 
 import json
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
-from common import MINILM, OTHER_LANGUAGES, OUT_OF_SCOPE, SUITE, cases, header, parser, row, run
+from common import (
+    HELP_CENTRES,
+    MINILM,
+    NEAR_MISSES,
+    ONE_PHRASING,
+    OTHER_HELP_CENTRES,
+    OTHER_LANGUAGES,
+    OUT_OF_SCOPE,
+    SUITE,
+    cases,
+    header,
+    parser,
+    row,
+    run,
+    set_file,
+)
 
 from chatbot.encoders import SHIPPED, model_folder
 from chatbot.encoders.folder import read_model
 from chatbot.evaluation.scoring import right_at
 from chatbot.text.normalize import squeeze
+
+GROUPS = {
+    "suite": SUITE,
+    "one phrasing": ONE_PHRASING,
+    "out of scope": OUT_OF_SCOPE,
+    "near misses": NEAR_MISSES,
+    "help centres": HELP_CENTRES,
+    "other languages": OTHER_LANGUAGES,
+}
 
 # For each question: the first candidate's answer, the confidence, and whether it is stated as the answer.
 Replies = tuple[list[str | None], np.ndarray, np.ndarray | None]
@@ -71,7 +96,7 @@ def cosines(peer: str) -> Callable[[list[str], list[str]], np.ndarray]:
 def chatbot(encoder: object, second_opinion: bool = False) -> Callable[[Path, str], Replies]:
     def system(data: Path, name: str) -> Replies:
         with tempfile.TemporaryDirectory() as bot:
-            run("load", data / "qa" / name / "db.csv", "--bot", bot, "--encoder", encoder)
+            run("load", set_file(data, name, "db"), "--bot", bot, "--encoder", encoder)
             if second_opinion:
                 run("config", "second-opinion", "on", "--bot", bot)
             lines = "\n".join(squeeze(case.question) for case in cases(data, name, "test"))
@@ -91,20 +116,43 @@ def untrained(name: str, folder: Path) -> Path:
     return folder / name
 
 
-def figures(data: Path, name: str, replies: Replies) -> tuple[float, ...]:
-    """Top-1, right at 90, in-scope questions answered right, and out-of-scope ones answered."""
+class Figures(NamedTuple):
+    """In per cent. The last three are at the default caution, so a peer, which has none, has NaN for them."""
+
+    top1: float
+    right_at_90: float
+    answered_right: float  # Of the questions in scope.
+    precision: float  # Of the answers given, those to questions out of scope included.
+    out_of_scope_answered: float
+
+
+TITLES = ("Top-1", "Right at 90", "Answered right", "Precision", "Out of scope answered")
+
+
+def percent(marks: np.ndarray) -> float:
+    return 100 * float(marks.mean()) if len(marks) else np.nan
+
+
+def figures(data: Path, name: str, replies: Replies) -> Figures:
     (firsts, confidence, stated), tests = replies, cases(data, name, "test")
     inside = np.array([bool(case.answer) for case in tests])
     right = np.array([first == case.answer.strip() for first, case in zip(firsts, tests, strict=True)]) & inside
-    answered = (
-        (np.nan, np.nan)
-        if stated is None or inside.all()
-        else ((stated & right)[inside].mean(), stated[~inside].mean())
-    )
-    return tuple(
-        100 * float(share)
-        for share in (right[inside].mean(), right_at(0.9, confidence, right, inside.sum()), *answered)
-    )
+    ranked = percent(right[inside]), 100 * right_at(0.9, confidence, right, inside.sum())
+    if stated is None:
+        return Figures(*ranked, np.nan, np.nan, np.nan)
+    return Figures(*ranked, percent((stated & right)[inside]), percent(right[stated]), percent(stated[~inside]))
+
+
+def mean(found: dict[str, Figures], names: Sequence[str]) -> Figures:
+    return Figures._make(np.mean([found[name] for name in names], axis=0).tolist())
+
+
+def show(system: str, found: dict[str, Figures]) -> None:
+    """A row for each set, then the means of each group that was run whole."""
+    means = {f"Mean: {group}": mean(found, names) for group, names in GROUPS.items() if found.keys() >= set(names)}
+    header(system, *TITLES)
+    for title, values in (found | means).items():
+        row(title, *("" if np.isnan(value) else value for value in values))
 
 
 def main() -> None:
@@ -119,23 +167,16 @@ def main() -> None:
     arguments.add_argument(
         "systems", nargs="*", default=default, help=f"{', '.join(peers)}, untrained-NAME or an encoder"
     )
-    arguments.add_argument("--sets", nargs="+", default=SUITE, help=f"such as {' '.join(OTHER_LANGUAGES)}")
+    english, others = [*SUITE, *NEAR_MISSES, *HELP_CENTRES], [*OTHER_LANGUAGES, *OTHER_HELP_CENTRES]
+    arguments.add_argument("--sets", nargs="+", default=english, help=f"such as {' '.join(others)}")
     arguments.add_argument("--second-opinion", action="store_true", help="turn it on for our bots")
     options = arguments.parse_args()
-    header("", "Top-1", "Right at 90", "Answered right", "Out of scope answered", *options.sets)
     with tempfile.TemporaryDirectory() as folder:
         for title in options.systems:
             encoder = untrained(title.partition("-")[2], Path(folder)) if title.startswith("untrained-") else title
             system = peers.get(title) or chatbot(encoder, options.second_opinion)
             found = {name: figures(options.data, name, system(options.data, name)) for name in options.sets}
-            scoped = [found[name][2:] for name in found if name in OUT_OF_SCOPE]
-            means = np.mean([values[:2] for values in found.values()], axis=0)
-            row(
-                Path(title).name,
-                *means,
-                *(np.mean(scoped, axis=0) if scoped else ("", "")),
-                *(values[0] for values in found.values()),
-            )
+            show(Path(title).name, found)
 
 
 if __name__ == "__main__":
