@@ -21,7 +21,7 @@ from chatbot.training.recipe.sources import HELP, NAMED, Sources
 VERBS, THINGS = ("cancel", "open", "close", "shut", "buy", "sell"), ("invoice", "bill", "ticket", "letter", "house")
 REQUESTS = [f"How do I {verb} my {thing}?" for verb, thing in product(VERBS, THINGS)]
 # Every source has these, and an edit of another request would make them again.
-BENCHMARK = [request for request in REQUESTS if "close" in request]
+BENCHMARK = REQUESTS[::3]
 RECIPE = replace(stages.RECIPES["trial"], labelled=300, labelled_again=300, running_text=200)
 
 
