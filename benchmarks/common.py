@@ -25,6 +25,9 @@ NEAR_MISSES = ("inside-xquad", "stackfaq-cut", "mqp-near")
 OWN_SETS = Path(__file__).parent / "sets"
 HELP_CENTRES = ("help-software", "help-travel", "help-clinic", "help-council")
 OTHER_HELP_CENTRES = ("help-de", "help-zh")
+CONTRASTS = ("contrasts-services", "contrasts-software")
+OTHER_CONTRASTS = ("contrasts-de", "contrasts-zh")
+MODEL_WRITTEN = (*HELP_CENTRES, *OTHER_HELP_CENTRES, *CONTRASTS, *OTHER_CONTRASTS)
 OTHER_LANGUAGES = ("covid-de", "zh-lcqmc", "zh-covid", "ko-qpair")
 MINILM, MPNET = "sentence-transformers/all-MiniLM-L6-v2", "sentence-transformers/all-mpnet-base-v2"
 COMMAND = [sys.executable, "-m", "chatbot"]
@@ -39,13 +42,13 @@ def parser(description: str | None) -> argparse.ArgumentParser:
 
 def set_file(data: Path, name: str, part: str) -> Path:
     """`part` is db or test."""
-    return (OWN_SETS if name in (*HELP_CENTRES, *OTHER_HELP_CENTRES) else data / "qa") / name / f"{part}.csv"
+    return (OWN_SETS if name in MODEL_WRITTEN else data / "qa") / name / f"{part}.csv"
 
 
 def cases(data: Path, name: str, part: str) -> list[Case]:
     with set_file(data, name, part).open(encoding="utf-8", newline="") as file:
         rows = [Case(row["question"], row["answer"]) for row in csv.DictReader(file)]
-    if part == "test" and name in (*HELP_CENTRES, *OTHER_HELP_CENTRES):  # These name an answer by its row.
+    if part == "test" and name in MODEL_WRITTEN:  # These name an answer by its row.
         texts = {str(number): case.answer for number, case in enumerate(cases(data, name, "db"), 1)}
         return [case._replace(answer=case.answer and texts[case.answer]) for case in rows]
     return rows

@@ -14,9 +14,13 @@ from typing import NamedTuple
 
 import numpy as np
 from common import (
+    CONTRASTS,
     HELP_CENTRES,
     MINILM,
+    MODEL_WRITTEN,
     NEAR_MISSES,
+    ONE_PHRASING,
+    OTHER_CONTRASTS,
     OTHER_HELP_CENTRES,
     OTHER_LANGUAGES,
     OUT_OF_SCOPE,
@@ -27,32 +31,27 @@ from common import (
     parser,
     row,
 )
-from scipy.optimize import minimize
-from scipy.special import expit
+from regression import Fitted, Regression
 
 from chatbot.answering import confidence
-from chatbot.answering.confidence import BY_PASSAGE, BY_QUESTION, FIRST_OPINION, SECOND_OPINION, Evidence, Facts
+from chatbot.answering.confidence import BY_PASSAGE, BY_QUESTION, SECOND_OPINION, Evidence, Grounds, LogOdds
 from chatbot.answering.pipeline import Pipeline
 from chatbot.encoders import load_encoder
 from chatbot.evaluation.scoring import Case, right_at
 from chatbot.knowledge.settings import CAUTION, BotSettings
 
-ENGLISH = (*SUITE, *NEAR_MISSES, *HELP_CENTRES)
+ENGLISH = (*SUITE, *NEAR_MISSES, *HELP_CENTRES, *CONTRASTS)
 LARGE = ("banking77-full", "clinc150-full")
-SETS = (*ENGLISH, *LARGE, *OTHER_LANGUAGES, *OTHER_HELP_CENTRES)
+SETS = (*ENGLISH, *LARGE, *OTHER_LANGUAGES, *OTHER_HELP_CENTRES, *OTHER_CONTRASTS)
 SHARING_QUESTIONS = ("banking77", "clinc150", "stackfaq", "mqp")  # Such sets are left out together.
 SMALL_BOTS = (1, 2, 5, 5, 5, 15, 40)
-PENALTY = 10
-# Each weight is held to its sensible sign, so that it behaves on bots unlike these.
-FOR = {
-    "score", "root margin", "similarity", "lead", "meaning", "spelling", "support", "passage similarity",
-    "words in sentence", "words in answer", "entails", "entailed", "both entail", "judged cosine", FIRST_OPINION,
-    "second fit", "second lead", "second closest", "second phrasings", "asked entails", "stored entails",
-}  # fmt: skip
-AGAINST = {
-    "unrepeated", "missed", "most missed", "unechoed", "seeks another kind", "heaviest missing", "contradicts",
-    "negation", "opposite", "direction", "swap", "subject", "asked contradicts", "stored contradicts",
-}  # fmt: skip
+GROUPS = {
+    "English suite": SUITE,
+    "Its sets with out of scope": OUT_OF_SCOPE,
+    "One phrasing": ONE_PHRASING,
+    "Help centres": HELP_CENTRES,
+    "Contrasts": CONTRASTS,
+}
 BINS = (0, 0.15, 0.3, 0.5, 0.7, 0.8, 0.9, 1)
 WHOLE = "whole"
 
@@ -72,9 +71,17 @@ class Sample:
     shape: str
     in_scope: bool
     right: bool
+    exact: bool
     vetoed: bool
+    doubt: str | None
     evidence: Evidence | None
-    chance: float  # With its set left out of the fit.
+    odds: LogOdds | None = None  # With its set left out of the fit.
+
+    @property
+    def chance(self) -> float:
+        if self.odds is None:
+            return float(self.exact)
+        return self.odds.chance * (confidence.VETOED if self.vetoed else 1)
 
     @property
     def family(self) -> str:
@@ -113,75 +120,59 @@ def collect(data: Path, encoder_name: str, sets: Sequence[str], most: int, secon
             pipeline = Pipeline.over(answers_of(stored), encoder, BotSettings(), index)
             pipeline.second_opinion, index = second_opinion, index or pipeline.index
             for case, verdict in zip(asked, pipeline.verdicts([case.question for case in asked]), strict=True):
-                right = bool(verdict.matches) and verdict.matches[0].answer.text == case.answer
-                vetoed = bool(verdict.matches) and verdict.is_vetoed
-                facts = (name, title, shape, bool(case.answer), right, vetoed, verdict.evidence)
-                samples.append(Sample(*facts, chance=float(verdict.exact)))
+                best = verdict.matches[0].answer if verdict.matches else None
+                sample = Sample(
+                    set=name,
+                    encoder=title,
+                    shape=shape,
+                    in_scope=bool(case.answer),
+                    right=bool(best) and best.text == case.answer,
+                    exact=verdict.exact,
+                    vetoed=bool(best) and verdict.is_vetoed,
+                    doubt=best and verdict.doubts.get(best.id),
+                    evidence=verdict.evidence,
+                )
+                samples.append(sample)
     return samples
 
 
-class Regression:
-    """A logistic one. Each set counts by the root of its size, so that the small ones have a say."""
-
-    def __init__(self, samples: Sequence[Sample], facts: Sequence[Facts]) -> None:
-        self.names = list(dict.fromkeys(name for known in facts for name in known))
-        self.features = np.array([[known.get(name, 0) for name in self.names] for known in facts], float)
-        self.right = np.array([sample.right for sample in samples])
-        self.family = np.array([sample.family for sample in samples])
-        self.usable = np.array([not sample.vetoed for sample in samples])
-        _, places, sizes = np.unique([sample.set for sample in samples], return_inverse=True, return_counts=True)
-        self.weight = (sizes.mean() / sizes[places]) ** 0.5
-
-    def _bounds(self, name: str) -> tuple[float | None, float | None]:
-        return 0 if name in FOR else None, 0 if name in AGAINST else None
-
-    def fit(self, rows: np.ndarray) -> np.ndarray:
-        rows = rows & self.usable
-        features, right, weight = self.features[rows], self.right[rows], self.weight[rows]
-        mean = features.mean(axis=0) * (np.array(self.names) != "constant")
-        scale = np.maximum(features.std(axis=0), 0.1)
-        scaled = (features - mean) / scale
-
-        def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-            odds = scaled @ weights
-            value = weight @ (np.logaddexp(0, odds) - right * odds) + PENALTY * weights @ weights
-            return value, scaled.T @ (weight * (expit(odds) - right)) + 2 * PENALTY * weights
-
-        found = minimize(loss, np.zeros(len(self.names)), jac=True, bounds=list(map(self._bounds, self.names)))
-        weights = found.x / scale
-        weights[self.names.index("constant")] -= weights @ mean
-        return weights
-
-    def weights(self) -> Facts:
-        return dict(zip(self.names, self.fit(self.usable).round(4).tolist(), strict=True))
-
-    def left_out_odds(self) -> np.ndarray:
-        odds = np.zeros(len(self.right))
-        for family in np.unique(self.family):
-            out = self.family == family
-            odds[out] = self.features[out] @ self.fit(~out)
-        return odds
+def _fit_kind(samples: Sequence[Sample], grounds: Sequence[Grounds], usable: Sequence[bool]) -> Fitted:
+    sets, families = [sample.set for sample in samples], [sample.family for sample in samples]
+    return Regression(grounds, [sample.right for sample in samples], sets).fitted(np.array(usable), families)
 
 
-def fit(samples: Sequence[Sample]) -> dict[str, Facts]:
-    """Return the weights, and give each sample its chance."""
-    weights, odds = {}, {}
+def fit(samples: Sequence[Sample]) -> dict[str, Grounds]:
+    """Return the weights, and give each sample its odds."""
+    weights = {}
     for kind in (BY_QUESTION, BY_PASSAGE):
         own = [sample for sample in samples if sample.evidence and sample.evidence.kind == kind]
-        regression = Regression(own, [sample.evidence.facts for sample in own])
         # A second opinion picks other winners, so those samples take the odds of the first without shaping them.
-        regression.usable &= np.array([not sample.evidence.second_opinion for sample in own])
-        weights[kind] = regression.weights()
-        odds |= dict(zip(map(id, own), regression.left_out_odds(), strict=True))
+        usable = [not sample.vetoed and not sample.evidence.second_opinion for sample in own]
+        weights[kind], left_out_odds = _fit_kind(own, [sample.evidence.grounds for sample in own], usable)
+        for sample, odds in zip(own, left_out_odds, strict=True):
+            sample.odds = odds
     if own := [sample for sample in samples if sample.evidence and sample.evidence.second_opinion]:
-        facts = [{"constant": 1.0, FIRST_OPINION: odds[id(s)], **s.evidence.second_opinion} for s in own]
-        regression = Regression(own, facts)
-        weights[SECOND_OPINION] = regression.weights()
-        odds |= dict(zip(map(id, own), regression.left_out_odds(), strict=True))
-    for sample in samples:
-        if sample.evidence:
-            sample.chance = expit(odds[id(sample)]) * (confidence.VETOED if sample.vetoed else 1)
+        grounds = [sample.odds.with_second_opinion(sample.evidence.second_opinion) for sample in own]
+        weights[SECOND_OPINION], left_out_odds = _fit_kind(own, grounds, [not sample.vetoed for sample in own])
+        for sample, odds in zip(own, left_out_odds, strict=True):
+            sample.odds = odds
     return weights
+
+
+def _right_and_wrong(samples: Sequence[Sample]) -> tuple[int, int]:
+    right = sum(sample.right for sample in samples)
+    return right, len(samples) - right
+
+
+def checks(samples: Sequence[Sample], encoder: str) -> None:
+    """A doubted match is held back if it is vetoed, or falls short of the default caution."""
+    header("Check", "Doubted: right", "Doubted: wrong", "Held back: right", "Held back: wrong")
+    doubted = [sample for sample in samples if sample.doubt and (sample.encoder, sample.shape) == (encoder, WHOLE)]
+    for title, is_model_written in (("", False), (", model-written sets", True)):
+        for check in sorted({sample.doubt for sample in doubted}):
+            own = [s for s in doubted if s.doubt == check and (s.set in MODEL_WRITTEN) == is_model_written]
+            held = [sample for sample in own if sample.chance < CAUTION["normal"]]
+            row(check + title, *_right_and_wrong(own), *_right_and_wrong(held))
 
 
 def reliability(samples: Sequence[Sample]) -> None:
@@ -215,7 +206,7 @@ def left_out(samples: Sequence[Sample], encoder: str) -> None:
         )
         figures[name] = [100 * float(share) for share in shares]
         row(name, *figures[name])
-    for title, names in (("English suite", SUITE), ("Its sets with out of scope", OUT_OF_SCOPE), ("Help centres", HELP_CENTRES)):
+    for title, names in GROUPS.items():
         row(title, *np.mean([figures[name] for name in names], axis=0).tolist())
 
 
@@ -237,8 +228,10 @@ def main() -> None:
     reliability(samples)
     for title in (Path(first).name, SECOND_OPINION):
         left_out(samples, title)
+    checks(samples, Path(first).name)
     if options.write:
-        confidence.WEIGHTS.write_text(json.dumps(weights, indent=2) + "\n")
+        named = {kind: grounds._asdict() for kind, grounds in weights.items()}
+        confidence.WEIGHTS.write_text(json.dumps(named, indent=2) + "\n")
 
 
 if __name__ == "__main__":

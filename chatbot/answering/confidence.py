@@ -1,8 +1,9 @@
 """The chance that the best match is right, with no labels from the owner.
 
-A logistic function of the match and of the bot's shape, with one set of weights for a match of questions and one for a
-match by a passage. A second opinion then revises the odds. `benchmarks/confidence.py` fits the weights across data
-sets, bot sizes and encoders, and checks them on each set left out.
+It is the product of two chances, each a logistic function: that the match fits the question better than any other
+answer or none, and that it asks the very same. In a single sum, a wide margin would drown any sign of a look-alike.
+A match by a passage has weights of its own, and a second opinion revises both chances. `benchmarks/confidence.py`
+fits the weights across data sets, bot sizes and encoders, and checks them on each set left out.
 """
 
 import json
@@ -10,6 +11,7 @@ import math
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from chatbot.answering.match import Passage
 from chatbot.answering.query import Query
@@ -22,14 +24,38 @@ NO_ANSWER = 0.1  # Having no answer is always a rival, with this score; a tiny b
 VETOED = 0.65  # What is left of the confidence in a match that is not to be given.
 MANY_PHRASINGS, MANY_ANSWERS = 50, 10_000  # More than this changes nothing.
 SHORT_OF_CERTAIN = 0.9999
+# These facts of a match bear on both chances.
+OF_SAMENESS = (
+    "constant", "phrasings", "length", "foreign", "meaning", "spelling", "unechoed", "missed", "most missed",
+    "seeks another kind",
+)  # fmt: skip
 
 Facts = dict[str, float]
+
+
+class Grounds(NamedTuple):
+    """The facts behind each of the two chances, or their weights."""
+
+    fit: Facts
+    sameness: Facts
+
+
+class LogOdds(NamedTuple):
+    fit: float
+    sameness: float
+
+    @property
+    def chance(self) -> float:
+        return math.prod(0.5 + 0.5 * math.tanh(odds / 2) for odds in self)
+
+    def with_second_opinion(self, facts: Facts) -> Grounds:
+        return Grounds._make({"constant": 1.0, FIRST_OPINION: odds, **facts} for odds in self)
 
 
 @dataclass(slots=True)
 class Evidence:
     kind: str
-    facts: Facts
+    grounds: Grounds
     second_opinion: Facts = field(default_factory=dict)
 
 
@@ -75,7 +101,6 @@ def _of_question(query: Query, verified: Verified, typical: float) -> Facts:
         "most missed": leftovers.missed,
         "seeks another kind": bool(seeks_otherwise),
         "has passage": best.passage is not None,
-        "support": best.passage.support if best.passage else 0.0,
         "phrasings": several,
         "spelling share": spelling_share,
         "score by phrasings": best.score * several,
@@ -88,24 +113,27 @@ def evidence(query: Query, verified: Verified, typical: float, answers: int) -> 
     """`typical` is the similarity of a middling candidate, and `answers` the size of the bot."""
     best, common = verified.ranking[0].match, _of_any_match(query, verified, answers)
     if best.passage and best.by_passage:
-        return Evidence(BY_PASSAGE, common | _of_passage(best.passage))
-    return Evidence(BY_QUESTION, common | _of_question(query, verified, typical) | verified.facts)
+        return Evidence(BY_PASSAGE, Grounds(common | _of_passage(best.passage), {"constant": 1.0}))
+    facts = common | _of_question(query, verified, typical)
+    sameness = {name: facts[name] for name in OF_SAMENESS}
+    return Evidence(BY_QUESTION, Grounds(facts | verified.fit, sameness | verified.sameness))
 
 
 @cache
-def _weights() -> dict[str, Facts]:
-    return json.loads(WEIGHTS.read_bytes())
+def _weights() -> dict[str, Grounds]:
+    return {kind: Grounds(**weights) for kind, weights in json.loads(WEIGHTS.read_bytes()).items()}
 
 
-def _log_odds(kind: str, facts: Facts) -> float:
-    weights = _weights()[kind]
-    return sum(weights.get(name, 0) * value for name, value in facts.items())
+def log_odds(weights: Grounds, grounds: Grounds) -> LogOdds:
+    return LogOdds._make(
+        sum(known.get(name, 0) * value for name, value in facts.items())
+        for known, facts in zip(weights, grounds, strict=True)
+    )
 
 
 def confidence(found: Evidence, vetoed: bool) -> float:
     """Below 1, which is kept for a stored question typed again."""
-    odds = _log_odds(found.kind, found.facts)
+    odds = log_odds(_weights()[found.kind], found.grounds)
     if found.second_opinion:
-        odds = _log_odds(SECOND_OPINION, {"constant": 1.0, FIRST_OPINION: odds, **found.second_opinion})
-    chance = 0.5 + 0.5 * math.tanh(odds / 2)
-    return min(round(chance * (VETOED if vetoed else 1), 4), SHORT_OF_CERTAIN)
+        odds = log_odds(_weights()[SECOND_OPINION], odds.with_second_opinion(found.second_opinion))
+    return min(round(odds.chance * (VETOED if vetoed else 1), 4), SHORT_OF_CERTAIN)

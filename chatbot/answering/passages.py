@@ -70,6 +70,7 @@ class PassageReader:
         best = max(likest, key=own.__getitem__)
         in_answer = _share(weights, text.all_stems, asked)
         opening = float(unit(features.meaning[:OPENING_SENTENCES].sum(axis=0)) @ query.features.meaning)
+        missing = (weight for stem, weight in weights.items() if stem not in text.all_stems and stem not in asked)
         return Passage(
             text=text.sentences[best],
             support=max(0.0, own[best] + WORDS_IN_ANSWER * in_answer + OPENING * opening),
@@ -77,7 +78,7 @@ class PassageReader:
             words_in_sentence=covered[best],
             words_in_answer=in_answer,
             words_in_question=_share(weights, asked),
-            heaviest_missing=max((w for s, w in weights.items() if s not in text.all_stems and s not in asked), default=0.0),
+            heaviest_missing=max(missing, default=0.0),
         )
 
     def support(self, query: Query, matches: Sequence[Match]) -> list[Match]:

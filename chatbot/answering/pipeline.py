@@ -13,7 +13,7 @@ from chatbot.answering.match import MOST_MATCHES, AnswerList, Answers, Match
 from chatbot.answering.passages import PassageReader
 from chatbot.answering.query import Query, QueryReader
 from chatbot.answering.reply import Reply
-from chatbot.answering.verdict import MARKED, Verdict
+from chatbot.answering.verdict import Verdict
 from chatbot.answering.verify import Verifier
 from chatbot.answering.verify.checks import Checks
 from chatbot.answering.wording import Wording
@@ -113,7 +113,7 @@ class Pipeline:
         evidence = confidence.evidence(query, verified, typical, self.index.base.groups)
         if second:
             evidence.second_opinion = second.evidence(query, verified, self.clean)
-        verdict = Verdict(matches, verified.doubts, evidence)
-        if not verdict.is_vetoed and self.corrections.bearing(query, matches[0]):
-            verdict.doubts[matches[0].answer.id] = MARKED
+        verdict = Verdict(matches, verified.doubts, evidence, forbidden=verified.vetoed)
+        if not verdict.forbidden and self.corrections.bearing(query, matches[0]):
+            verdict.doubts[matches[0].answer.id], verdict.forbidden = "marked", True
         return verdict

@@ -5,10 +5,6 @@ from dataclasses import dataclass, field
 
 from chatbot.answering.confidence import Evidence
 from chatbot.answering.match import MOST_MATCHES, Match
-from chatbot.answering.verify import literals
-
-MARKED = "marked"  # The owner has called this answer wrong for a like question.
-VETOES = (*literals.CHECKS, MARKED)
 
 
 @dataclass(slots=True)
@@ -17,6 +13,7 @@ class Verdict:
     doubts: dict[int, str] = field(default_factory=dict)  # The check that an answer failed, by its id.
     evidence: Evidence | None = None  # There is none for a stored question typed again, which is certain.
     exact: bool = False
+    forbidden: bool = False  # By a check, or by the owner's mark on a like question.
     runner_up: bool = False  # The owner has ruled out the answer that ranked first.
     note: str | None = None
 
@@ -34,5 +31,4 @@ class Verdict:
 
     @property
     def is_vetoed(self) -> bool:
-        """Any other doubt only lowers the confidence."""
-        return self.runner_up or self.doubts.get(self.matches[0].answer.id) in VETOES
+        return self.runner_up or self.forbidden

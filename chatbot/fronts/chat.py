@@ -35,7 +35,6 @@ GUARDS = {
     "direction": "they go in opposite directions",
     "meaning": "they seem to ask different things",
     "look-alike": "a word only looks alike",
-    "meaning": "they seem to ask different things",
 }
 
 

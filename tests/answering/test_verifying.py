@@ -56,14 +56,15 @@ def test_hard_cases(encoder):
         ("Wie kann ich meinen Vertrag kündigen?", "Ich will meinen Vertrag nicht kündigen", "negation"),
         ("从北京到上海要多久", "从上海到北京要多久", "direction"),
         ("可以用支付宝付款吗", "可以用微信付款吗", "swap"),
+        ("How do I reset my router PIN?", "how do I reset my router", "meaning"),
         ("How do I water a cactus?", "my cactus was stolen", "subject"),
         ("孕妇能吃这个药", "孕妇不能吃这个药", "negation"),
         ("三号线的末班车是几点", "五号线的末班车是几点", "number"),
     ],
 )
-def test_a_doubtful_match_is_only_suggested(stored, asked, guard):
+def test_a_doubtful_match_is_not_answered(stored, asked, guard):
     reply = bot_of((stored, "Yes.")).ask(asked)
-    assert (reply.kind, reply.candidates[0].question, reply.candidates[0].guard) == ("suggest", stored, guard)
+    assert (reply.shown, reply.candidates[0].question, reply.candidates[0].guard) == (None, stored, guard)
 
 
 @pytest.mark.parametrize(

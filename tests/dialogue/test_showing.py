@@ -43,7 +43,8 @@ def test_a_fragment_shows_the_question_that_it_was_taken_for(demo):
 
 def decided(monkeypatch, chance, matches, **verdict):
     monkeypatch.setattr(confidence, "confidence", lambda *_: chance)
-    return decision.decide(Verdict(matches, evidence=confidence.Evidence("question", {}), **verdict), 0.7, AnswerList([]))
+    evidence = confidence.Evidence(confidence.BY_QUESTION, confidence.Grounds({}, {}))
+    return decision.decide(Verdict(matches, evidence=evidence, **verdict), 0.7, AnswerList([]))
 
 
 def match(number, score, question=None, topic="", similarity=0.6):

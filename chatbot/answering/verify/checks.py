@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 from chatbot.answering.alignment import Comparison
 from chatbot.answering.query import Query
-from chatbot.answering.verify import Verified, conflicts, literals, meaning
+from chatbot.answering.verify import Verified, conflicts, literals
+from chatbot.answering.verify.meaning import Reading
+from chatbot.answering.wording import Wording
 from chatbot.index.language import MOSTLY_FOREIGN
 
 CHECKED = 3
@@ -12,9 +14,13 @@ TWIN_OVERLAP = 0.45
 TWIN_SHORTFALL = 0.05  # How much less of the question a twin may cover than the match whose place it takes.
 
 
+def _overlap(one: Wording, other: Wording) -> float:
+    return min(one.share_in([other]), other.share_in([one]))
+
+
 def _are_twins(one: Comparison, other: Comparison) -> bool:
     """Whether two stored questions differ in little but what the checks look for."""
-    return min(one.closest.share_in([other.closest]), other.closest.share_in([one.closest])) >= TWIN_OVERLAP
+    return _overlap(one.closest, other.closest) >= TWIN_OVERLAP
 
 
 def _has_a_third_thing(passed: Comparison, doubted: Comparison) -> bool:
@@ -69,19 +75,30 @@ def _choose(query: Query, ranking: Sequence[Comparison]) -> Verified:
     return Verified([best, *others], next(iter(rivals), None), doubts)
 
 
+def _weigh(verified: Verified, rule: str | None) -> str | None:
+    """Give the confidence what the rules and the network say of an English match. Return the doubt, if any."""
+    best = verified.ranking[0]
+    reading = Reading.of(best)
+    verified.fit, verified.sameness = reading.fit(), reading.sameness()
+    if rule:
+        verified.sameness[rule] = _overlap(best.asked, best.closest)
+        return rule
+    return "meaning" if reading.is_doubtful else None
+
+
 class Checks:
     def verify(self, query: Query, ranking: Sequence[Comparison]) -> Verified:
         verified = _choose(query, ranking)
-        best, doubts = verified.ranking[0], verified.doubts
-        if best.match.by_passage:
-            return verified
-        doubt = doubts.get(best.match.answer.id) or _leftover_doubt(query, best)
-        if doubt and doubt not in literals.CHECKS:
-            verified.facts |= conflicts.evidence(doubt, best)
-        if query.foreignness < MOSTLY_FOREIGN:
-            judgement = meaning.judge(best)
-            verified.facts |= meaning.evidence(judgement, best)
-            doubt = doubt or meaning.doubt(judgement, best)
+        best = verified.ranking[0]
+        doubt = verified.doubts.get(best.match.answer.id)
+        if doubt in literals.CHECKS:
+            verified.vetoed = True
+        elif not best.match.by_passage:
+            doubt = doubt or _leftover_doubt(query, best)
+            if query.foreignness < MOSTLY_FOREIGN:
+                doubt = _weigh(verified, doubt)
+            else:  # Neither the network nor the encoder can clear a match that a rule doubts.
+                verified.vetoed = doubt is not None
         if doubt:
-            doubts[best.match.answer.id] = doubt
+            verified.doubts[best.match.answer.id] = doubt
         return verified

@@ -110,8 +110,3 @@ def swaps_a_word(comparison: Comparison) -> bool:
     is_light = asked.weights[asked.stems[ours[0]]] < LIGHT
     spellings = SequenceMatcher(None, one[:LONGEST_COMPARED], other[:LONGEST_COMPARED])
     return not is_verb and not is_light and spellings.ratio() < SAME_SPELLING
-
-
-def evidence(doubt: str, comparison: Comparison) -> dict[str, float]:
-    asked, stored = comparison.asked, comparison.closest
-    return {"_"+doubt: 1.0, "_overlap": min(asked.share_in([stored]), stored.share_in([asked]))}
