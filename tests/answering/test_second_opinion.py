@@ -135,8 +135,8 @@ def test_entailment_is_asked_both_ways_and_is_no_veto(scripted, bot):
     verdict = verdict_of(bot, "Hello! How can I reset my passcode")
     asked, stored = "how can i reset my password?", "how do i reset my password?"
     assert scripted.checked == [(asked, stored), (stored, asked)]
-    assert (verdict.evidence["asked entails"], verdict.evidence["stored contradicts"]) == (0.7, 0.9)
-    assert verdict.evidence["second closest"] == pytest.approx(1)
+    assert (verdict.evidence.second_opinion["asked entails"], verdict.evidence.second_opinion["stored contradicts"]) == (0.7, 0.9)
+    assert verdict.evidence.second_opinion["second closest"] == pytest.approx(1)
     assert not verdict.is_doubted
 
 
@@ -144,10 +144,10 @@ def test_a_match_by_passage_gets_other_evidence_under_the_same_names(scripted, b
     scripted.alike = ("wheelchair",)
     bot.add("Where is the shop?", "It is on Mill Street. The side door has a ramp for wheelchairs.")
     bot.configure(second_opinion=True)
-    evidence = verdict_of(bot, "is there a ramp for wheelchairs").evidence
+    evidence = verdict_of(bot, "is there a ramp for wheelchairs").evidence.second_opinion
     assert evidence["second passage by passage"] == pytest.approx(1)
     assert not scripted.checked
-    assert evidence.keys() == verdict_of(bot, REWORDED).evidence.keys()
+    assert evidence.keys() == verdict_of(bot, REWORDED).evidence.second_opinion.keys()
 
 
 @pytest.mark.parametrize(

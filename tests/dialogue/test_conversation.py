@@ -42,7 +42,7 @@ def test_a_fragment_is_read_with_the_turn_before_and_a_full_question_is_not(demo
 
 
 def test_two_questions_get_two_answers_in_a_conversation_only(demo):
-    message = "Can I bring my dog and where can I park?"
+    message = "Can I bring my dog and where do I park the car?"
     assert [reply.question for reply in demo.conversation().say(message).replies] == [
         "Can I bring my dog?",
         "Where can I park my car?",
