@@ -148,8 +148,8 @@ def _has(figures: Sequence[Figure], figure: Figure) -> bool:
 
 
 def differ(query: Query, comparison: Comparison) -> bool:
-    own = _in_question(stored.closest(comparison))
-    if not own or not (asked := _in_question(query.raw)):
+    asked = _in_question(query.raw)  # First, since it is read once for all candidates, and most have none.
+    if not asked or not (own := _in_question(stored.closest(comparison))):
         return False
     asked, own = _left_by_cleaning(asked, comparison.asked), _left_by_cleaning(own, comparison.closest)
     new = [figure for figure in asked if not _has(own, figure) and not _falls_within(figure, own)]
