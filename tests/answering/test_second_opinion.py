@@ -135,8 +135,9 @@ def test_entailment_is_asked_both_ways_and_is_no_veto(scripted, bot):
     verdict = verdict_of(bot, "Hello! How can I reset my passcode")
     asked, stored = "how can i reset my password?", "how do i reset my password?"
     assert scripted.checked == [(asked, stored), (stored, asked)]
-    assert (verdict.evidence.second_opinion["asked entails"], verdict.evidence.second_opinion["stored contradicts"]) == (0.7, 0.9)
-    assert verdict.evidence.second_opinion["second closest"] == pytest.approx(1)
+    facts = verdict.evidence.second_opinion
+    assert (facts["asked entails"], facts["stored contradicts"]) == (0.7, 0.9)
+    assert facts["second closest"] == pytest.approx(1)
     assert not verdict.is_doubted
 
 
