@@ -12,6 +12,7 @@ from chatbot.index.index import Index
 from chatbot.index.postings import terms_of
 from chatbot.text import english
 from chatbot.text.cleaning import Cleaner
+from chatbot.text.courtesies import NO, YES
 from chatbot.text.passages import passages_of, without_addresses
 
 # The parts of an answer's support, which add up to 1.
@@ -33,6 +34,11 @@ class _Text(NamedTuple):
 
 def _share(weights: dict[str, float], *found_in: set[str]) -> float:
     return sum(weight for stem, weight in weights.items() if any(stem in stems for stems in found_in))
+
+
+def _has_a_subject(query: Query) -> bool:
+    """Many answers say "yes", "no" or "why", and none is about it."""
+    return bool(query.wording.content()) and query.text not in YES and query.text not in NO
 
 
 class PassageReader:
@@ -83,7 +89,7 @@ class PassageReader:
 
     def support(self, query: Query, matches: Sequence[Match]) -> list[Match]:
         """Best first. Support counts by its square, so that the slight support that any text gives changes little."""
-        if not self.index.passages or not matches:
+        if not self.index.passages or not matches or not _has_a_subject(query):
             return list(matches)
         weights = self._weights(query)
         for match in matches:

@@ -10,8 +10,6 @@ from chatbot.knowledge.entry import Answer
 from chatbot.text.normalize import exact_key
 
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
-YES = {"yes", "y", "yeah", "yep", "yes please"}
-NO = {"no", "n", "nope", "none", "neither", "none of these", "none of them"}
 LIKE_ENOUGH, CLEAR_LEAD = 0.55, 0.08
 NAMED_IN_PART = 0.7  # How like an option a text is when all its words are among the option's.
 MAY_BE_SYNONYMS = (None, "subject", "swap", "meaning", "marked")

@@ -11,6 +11,7 @@ from chatbot.dialogue.response import Part, Response
 from chatbot.dialogue.splitting import separate_questions
 from chatbot.engine import Engine, Snapshot
 from chatbot.index.segment import LONGEST_QUESTION
+from chatbot.text.courtesies import NO, YES
 from chatbot.text.markup.display import displayed_line
 from chatbot.text.normalize import exact_key, printable, squeeze
 from chatbot.text.smalltalk import small_talk
@@ -112,11 +113,11 @@ class Conversation:
         part, key = self._unconfirmed, exact_key(text)
         if not part or not part.reply or not (closest := part.reply.closest):
             return None
-        if key in choices.YES:
+        if key in YES:
             taken = self._take(snapshot, _suggested(part, closest))
             has_been_read = taken.reply and taken.reply.answer == closest.answer
             return replace(taken, text=CARRY_ON, stretches=(), link=None) if has_been_read else taken
-        if key in choices.NO:
+        if key in NO:
             if others := self._instead_of(snapshot, part):
                 return replace(others, reply=None)  # The question has had its reply, and is not logged again.
             return Part(text, printable(snapshot.pipeline.settings.decline))
@@ -139,13 +140,13 @@ class Conversation:
             return self._take(snapshot, named.option) if named and named.likeness >= to_beat else None
         if self._unconfirmed:
             return None
-        if key in choices.YES:
+        if key in YES:
             return (
                 self._take(snapshot, options[0])
                 if len(set(options)) == 1
                 else Part(text, "Which one? Type its number.")
             )
-        if key in choices.NO:
+        if key in NO:
             self._options = []
             return Part(text, printable(snapshot.pipeline.settings.decline))
         return None

@@ -26,6 +26,9 @@ OTHER_THANKS = (
 UNSPACED_THANKS = ("谢谢你", "谢谢", "謝謝", "多谢")
 AGENTS_UNSPACED_THANKS = ("感谢您",)
 
+YES = {"yes", "y", "yeah", "yep", "yes please"}
+NO = {"no", "n", "nope", "none", "neither", "none of these", "none of them"}
+
 GOOD_WISHES = ("have a nice day", "have a good day", "have a great day")
 SIGN_OFFS = ("kind regards", "best regards", "warm regards", "regards")
 # These sign off only above a name; some need their comma for that.

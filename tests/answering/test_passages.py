@@ -22,6 +22,13 @@ def test_a_reply_names_the_sentence_that_matched(bot):
     assert (by_question.id, by_question.passage) == (found.id, None)
 
 
+@pytest.mark.parametrize("said", ["yes", "No.", "there is"])
+def test_words_without_a_subject_find_no_passage(bot, said):
+    bot.add("Can I move my booking?", "Yes, you can. Open the booking and pick a day. There is no fee.")
+    reply = bot.ask(said)
+    assert not reply.shown and not any(candidate.passage for candidate in reply.candidates)
+
+
 def test_a_word_of_an_answer_is_found_though_misspelt_or_in_another_language(bot):
     bot.add("How do I plan my visit?", VISITING)
     bot.add("怎么参观？", "我们离火车站只有十分钟。门口的储物柜需要两元硬币。欢迎不开闪光灯拍照。")
