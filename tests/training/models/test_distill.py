@@ -24,7 +24,7 @@ def test_a_student_learns_its_teachers_similarities(cli, corpus, teacher, tmp_pa
         "model",
     )
     lines = [line for line in corpus.read_text().split("\n") if line][100:200]
-    ours, theirs = load_encoder(tmp_path / "model").encode(lines), load_encoder(teacher).model.encode(lines)
+    ours, theirs = load_encoder(tmp_path / "model").encode(lines), load_encoder(teacher).network.encode(lines)
     theirs = unit(theirs - theirs.mean(axis=0))
     pairs = np.triu_indices(100, 1)
     assert np.corrcoef((ours @ ours.T)[pairs], (theirs @ theirs.T)[pairs])[0, 1] > 0.5
