@@ -46,6 +46,14 @@ def python(code, *arguments):
     return subprocess.run([sys.executable, "-c", code, *map(str, arguments)], capture_output=True, text=True)
 
 
+def shop_with(*pairs):
+    bot = Bot.in_memory()
+    bot.load(FIXTURES / "shop.csv")
+    for question, answer in pairs:
+        bot.add(question, answer)
+    return bot
+
+
 def files_of(folder):
     return b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file())
 

@@ -27,7 +27,6 @@ Read = Callable[[str], Wording]
 class Leftovers(NamedTuple):
     missed: float  # The greatest weight that one asked word lacks.
     all_missed: float
-    echoed: float  # The weighted share of the stored words that have a counterpart.
     unechoed: float  # As `missed`, for the stored words.
 
 
@@ -64,7 +63,7 @@ class Comparison:
         weights = [self.closest.weights[stem] for stem in self.closest.stems]
         echoes = self.likeness.max(axis=1).tolist()
         unechoed = [weight * (1 - echo) for weight, echo in zip(weights, echoes, strict=True)]
-        return Leftovers(max(missed, default=0), sum(missed), 1 - sum(unechoed) / sum(weights), max(unechoed))
+        return Leftovers(max(missed, default=0), sum(missed), max(unechoed))
 
 
 class _WordCache:

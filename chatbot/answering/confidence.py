@@ -16,6 +16,7 @@ from typing import NamedTuple
 from chatbot.answering.match import Passage
 from chatbot.answering.query import Query
 from chatbot.answering.verify import Verified
+from chatbot.encoders.pair_network import chance_of
 
 WEIGHTS = Path(__file__).with_name("confidence.json")
 BY_QUESTION, BY_PASSAGE, SECOND_OPINION = "question", "passage", "second opinion"
@@ -46,7 +47,7 @@ class LogOdds(NamedTuple):
 
     @property
     def chance(self) -> float:
-        return math.prod(0.5 + 0.5 * math.tanh(odds / 2) for odds in self)
+        return math.prod(map(chance_of, self))
 
     def with_second_opinion(self, facts: Facts) -> Grounds:
         return Grounds._make({"constant": 1.0, FIRST_OPINION: odds, **facts} for odds in self)

@@ -5,6 +5,7 @@ small network judges what it found. Departures: a word may find nothing; it sees
 and WordNet's synonyms and opposites guide the search, as in Chen et al. 2018.
 """
 
+import math
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -21,6 +22,10 @@ RELATIONS = 3  # The same stem, a shared sense, an opposite sense.
 SUREST_LINK = 30  # So that its exponential stays finite.
 
 Array = Any  # NumPy's or torch's.
+
+
+def chance_of(log_odds: float) -> float:
+    return 0.5 + 0.5 * math.tanh(log_odds / 2)
 
 
 class Judgement(NamedTuple):

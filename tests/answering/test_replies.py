@@ -2,17 +2,9 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from conftest import FIXTURES, python, write_csv
+from conftest import python, shop_with, write_csv
 
 from chatbot import Bot
-
-
-def bot_of(*pairs):
-    bot = Bot.in_memory()
-    bot.load(FIXTURES / "shop.csv")
-    for question, answer in pairs:
-        bot.add(question, answer)
-    return bot
 
 
 def test_typos_padding_and_capitals_change_nothing(demo):
@@ -32,7 +24,7 @@ def test_empty_odd_or_huge_input_is_declined(demo, text):
 
 
 def test_a_question_with_two_answers_gets_the_first_loaded():
-    reply = bot_of(("Is it red?", "Yes."), ("is it RED", "No.")).ask("is it red")
+    reply = shop_with(("Is it red?", "Yes."), ("is it RED", "No.")).ask("is it red")
     assert (reply.answer, reply.confidence, reply.candidates[1].answer) == ("Yes.", 1, "No.")
 
 

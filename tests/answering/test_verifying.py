@@ -1,7 +1,7 @@
 import csv
 
 import pytest
-from conftest import FIXTURES
+from conftest import FIXTURES, shop_with
 
 from chatbot import Bot
 from chatbot.answering.pipeline import Pipeline
@@ -9,15 +9,6 @@ from chatbot.answering.verify import Trusting
 from chatbot.encoders import load_encoder
 from chatbot.knowledge.entry import Answer
 from chatbot.knowledge.settings import BotSettings
-
-
-def bot_of(*pairs):
-    bot = Bot.in_memory()
-    bot.load(FIXTURES / "shop.csv")
-    for question, answer in pairs:
-        bot.add(question, answer)
-    return bot
-
 
 STAFF_POLICY, STILL_WAITING = "how do I turn off two-step login", "still waiting for my confirmation email"
 KNOWN_FAILURES = {
@@ -70,7 +61,7 @@ def test_hard_cases(name, encoder):
     ],
 )
 def test_a_doubtful_match_is_not_answered(stored, asked, guard):
-    reply = bot_of((stored, "Yes.")).ask(asked)
+    reply = shop_with((stored, "Yes.")).ask(asked)
     assert (reply.shown, reply.candidates[0].question, reply.candidates[0].guard) == (None, stored, guard)
 
 
@@ -85,7 +76,7 @@ def test_a_doubtful_match_is_not_answered(stored, asked, guard):
     ],
 )
 def test_harmless_differences_are_answered(stored, asked):
-    assert bot_of((stored, "Yes.")).ask(asked).answer == "Yes."
+    assert shop_with((stored, "Yes.")).ask(asked).answer == "Yes."
 
 
 def test_the_verifier_can_be_swapped():

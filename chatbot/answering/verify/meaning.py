@@ -11,14 +11,10 @@ from chatbot.answering import word_lists
 from chatbot.answering.alignment import Comparison
 from chatbot.answering.wording import Wording
 from chatbot.encoders.pair_judge import shipped_judge
-from chatbot.encoders.pair_network import Judgement
+from chatbot.encoders.pair_network import Judgement, chance_of
 
 NOT_ENTAILED = -2.0  # Log odds. Above this, the network is merely unsure.
 DOUBT_FROM = 0.35
-
-
-def _chance(log_odds: float) -> float:
-    return 0.5 + 0.5 * math.tanh(log_odds / 2)
 
 
 def _words(wording: Wording) -> list[str]:
@@ -50,9 +46,9 @@ class Reading(NamedTuple):
     def _objections(self) -> dict[str, float]:
         """Each from 0 to 1."""
         return {
-            "not entailed": self.overlap * _chance(NOT_ENTAILED - self.judgement.entails),
-            "moves on": self.moves_on * _chance(NOT_ENTAILED - self.judgement.entailed),
-            "contradicts": self.overlap * _chance(self.judgement.contradicts),
+            "not entailed": self.overlap * chance_of(NOT_ENTAILED - self.judgement.entails),
+            "moves on": self.moves_on * chance_of(NOT_ENTAILED - self.judgement.entailed),
+            "contradicts": self.overlap * chance_of(self.judgement.contradicts),
         }
 
     @property
