@@ -1,18 +1,9 @@
 import json
 
 import numpy as np
-from conftest import FIXTURES, write_csv
+from conftest import shop_with, write_csv
 
-from chatbot import Bot
 from chatbot.evaluation.scoring import right_at
-
-
-def bot_of(*pairs):
-    bot = Bot.in_memory()
-    bot.load(FIXTURES / "shop.csv")
-    for question, answer in pairs:
-        bot.add(question, answer)
-    return bot
 
 
 def test_eval_names_the_misses_and_the_confused_answers(cli, bot, tmp_path):
@@ -29,7 +20,7 @@ def test_eval_names_the_misses_and_the_confused_answers(cli, bot, tmp_path):
 
 
 def test_eval_without_a_file_really_leaves_each_phrasing_out():
-    score = bot_of((["zebra crossing", "quantum physics"], "Unrelated.")).evaluate()
+    score = shop_with((["zebra crossing", "quantum physics"], "Unrelated.")).evaluate()
     assert score.in_scope == 4 and score.answered_right <= 0.5
 
 
